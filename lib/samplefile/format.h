@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What a sample file holds; docs/file-format.md has the encoding. Zero or ""
+ * in a field means that it is not known. To store something new, add a field
+ * here and a row in schema.c.
+ *
+ * A writer takes NULL for "". A reader never gives NULL, and its strings and
+ * blobs last only until the callback returns. Strings may hold any bytes.
+ */
+#ifndef TP_SAMPLEFILE_FORMAT_H
+#define TP_SAMPLEFILE_FORMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernel/uapi/tickprof.h"
+
+#define TP_FORMAT_MAJOR 1
+#define TP_FORMAT_MINOR 0
+#define TP_FILE_SUFFIX ".tprof"
+
+struct tp_blob {
+	const uint8_t *data;
+	size_t size;
+};
+
+/* A frame is packed as in the driver's rings, but is never ANON or RAW. */
+static inline uint64_t tp_frame_pack(uint32_t image, uint32_t offset,
+				     uint64_t flags)
+{
+	return flags | (uint64_t)image << TICKPROF_FRAME_IMAGE_SHIFT | offset;
+}
+
+static inline uint32_t tp_frame_image(uint64_t frame)
+{
+	return (uint32_t)(frame >> TICKPROF_FRAME_IMAGE_SHIFT) &
+	       TICKPROF_FRAME_IMAGE_MASK;
+}
+
+static inline uint32_t tp_frame_offset(uint64_t frame)
+{
+	return (uint32_t)frame;
+}
+
+#define TP_SEGMENT_TICK 0x1 /* sampled on the kernel's tick */
+#define TP_SEGMENT_LOW_RES 0x2 /* the kernel has no high-resolution timers */
+#define TP_SEGMENT_SYSTEM_WIDE 0x4
+#define TP_SEGMENT_NO_KALLSYMS 0x8
+#define TP_SEGMENT_USER_ONLY 0x10 /* the source may not see the kernel */
+#define TP_SEGMENT_BIG_ENDIAN 0x20
+#define TP_SEGMENT_BOOT 0x40 /* sampled while the kernel started */
+
+/*
+ * A run lasts from a start, save or reset to the next, or to a stop, and has
+ * one set of settings. It is stored as segments that each stand alone.
+ */
+struct tp_segment {
+	uint64_t run_id; /* random */
+	uint32_t index; /* in the run, from 0 */
+	uint32_t flags;
+	uint64_t start_ns; /* all times are CLOCK_MONOTONIC */
+	uint64_t wall_ns; /* CLOCK_REALTIME at start_ns */
+	uint64_t earlier_stored; /* by this run's earlier segments */
+	uint64_t earlier_lost;
+	const char *source; /* "driver" or "perf" */
+	const char *writer; /* the program and its version */
+	const char *command; /* what `record` ran */
+	uint32_t hz_asked;
+	uint32_t period_ns; /* what one unit of the first weight is worth */
+	uint64_t slice_ns; /* 0: each sample has its own time */
+	uint64_t window_ns; /* 0: events were credited by whole periods */
+	uint32_t depth;
+	uint32_t nr_events;
+	uint32_t nr_cpus; /* online */
+	uint32_t word_size; /* the kernel's, in bytes */
+	const char *hostname;
+	const char *machine; /* as in uname */
+	const char *kernel_release;
+	const char *board_model;
+	const char *cpu_model;
+	const char *boot_id;
+};
+
+#define TP_EVENT_NO_KERNEL 0x1
+#define TP_EVENT_NO_USER 0x2
+
+/* Event i owns the weights 1 + 2i (full) and 2 + 2i (window). */
+struct tp_event {
+	uint32_t index;
+	uint32_t flags;
+	const char *name; /* as in the CPU's table */
+	const char *alias; /* a portable name, such as "cycles" */
+	const char *description;
+	const char *cpu_type; /* the table, such as "arm/armv7-ca9" */
+	const char *unit_mask_description;
+	uint64_t code;
+	uint64_t unit_mask;
+	uint64_t count; /* events to a "sample" in OProfile's views */
+};
+
+struct tp_image {
+	uint32_t id;
+	uint32_t kind; /* enum tickprof_image_kind */
+	uint32_t flags; /* TICKPROF_IMAGE_DELETED and its like */
+	uint64_t base; /* added to a frame's offset */
+	uint64_t size;
+	uint64_t mtime_ns;
+	const char *name; /* a path, a module's name, "[kernel]" or "[vdso]" */
+	struct tp_blob build_id;
+	struct tp_blob content_id; /* for a file that has no build id */
+	const char *anchor_symbol; /* the kernel's load offset: a symbol... */
+	uint64_t anchor_address; /* ...and where it lay */
+};
+
+/* Where one section of a module lay. */
+struct tp_section {
+	uint32_t image;
+	uint64_t address;
+	const char *name;
+};
+
+/* A function that the board named: in the kernel, a module or the vDSO. */
+struct tp_symbol {
+	uint32_t image;
+	uint32_t offset;
+	uint32_t size;
+	const char *name;
+};
+
+struct tp_task {
+	uint32_t id; /* in this segment; the writer assigns it */
+	uint32_t pid;
+	uint32_t tid;
+	const char *comm;
+};
+
+enum tp_reading_kind {
+	TP_READING_CPU_KHZ, /* index: the CPU */
+	TP_READING_MILLICELSIUS, /* index, name: the thermal zone */
+	TP_READING_MEMORY_TOTAL_KB,
+	TP_READING_MEMORY_AVAILABLE_KB,
+	TP_READING_INTERRUPTS, /* of the source `name`, since its last reading */
+};
+
+/* The board's state. A value stands until the next reading of its kind. */
+struct tp_reading {
+	uint64_t time_ns;
+	uint32_t kind;
+	uint32_t index;
+	int64_t value;
+	const char *name;
+};
+
+enum tp_mark_kind {
+	TP_MARK_APPLICATION,
+	TP_MARK_BOOT, /* the start of a stage of the kernel's boot */
+};
+
+struct tp_mark {
+	uint64_t time_ns;
+	uint32_t kind;
+	const char *name;
+};
+
+/* Something that whoever reads the profile should be told, in plain words. */
+struct tp_remark {
+	uint64_t time_ns;
+	const char *text;
+};
+
+/* Where samples were lost. Stored in files: only append. */
+enum tp_loss {
+	TP_LOSS_RING_FULL,
+	TP_LOSS_NO_REGS,
+	TP_LOSS_BAD_RECORD, /* the ring's contents made no sense */
+	TP_LOSS_WRITER, /* the daemon had no memory or no disk */
+	TP_LOSS_OTHER,
+	TP_LOSS_DAMAGE, /* counted by the reader */
+	TP_NR_LOSSES
+};
+
+#define TP_TOTALS_CLOSED 0x1 /* written by a dump, a stop or a rotation */
+
+/* Counts of samples since the segment began. Each flush ends in one. */
+struct tp_totals {
+	uint64_t time_ns;
+	uint64_t wall_ns;
+	uint32_t flags;
+	uint64_t taken; /* the source's own count */
+	uint64_t stored; /* the writer fills this in */
+	uint64_t lost[TP_NR_LOSSES];
+};
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Writes one segment: interns tasks, frames and stacks, sums weights, and
+ * hands whole records to a sink. It never seeks, and its memory is bounded.
+ *
+ * Calls return 0 or a negative errno. Once the sink has failed, every later
+ * call fails in the same way.
+ */
+#ifndef TP_SAMPLEFILE_WRITER_H
+#define TP_SAMPLEFILE_WRITER_H
+
+#include <stdbool.h>
+
+#include "lib/samplefile/format.h"
+
+struct tp_writer;
+
+struct tp_writer_ops {
+	/* Takes all of the bytes, which are whole records, or fails. */
+	int (*write)(void *data, const void *bytes, size_t size);
+	/*
+	 * Optional. Called at the segment's first use of an image, to describe
+	 * it through tp_writer_image(), and its sections and symbols. An image
+	 * that stays undescribed is stored as "[unknown]".
+	 */
+	int (*new_image)(void *data, struct tp_writer *writer, uint32_t image);
+	/* Optional. The same for a frame, whose function it may name. */
+	int (*new_frame)(void *data, struct tp_writer *writer, uint64_t frame);
+};
+
+struct tp_sample {
+	uint64_t time_ns;
+	uint32_t pid;
+	uint32_t tid;
+	const char *comm; /* up to TICKPROF_COMM_SIZE bytes; needs no NUL */
+	uint32_t cpu;
+	uint8_t context; /* enum tickprof_context */
+	uint8_t stack_end; /* enum tickprof_stack_end */
+	uint8_t flags; /* TICKPROF_SAMPLE_LATE, TICKPROF_SAMPLE_THROTTLED */
+	uint32_t nr_frames;
+	const uint64_t *frames; /* innermost first */
+	const uint64_t *weights; /* 1 + 2 * nr_events of them */
+};
+
+/*
+ * Starts a segment. `max_nodes` is the size of the stack tree at which it is
+ * full, and so sets the writer's memory, at up to 40 bytes a node; 0 gives a
+ * default that suits a board.
+ */
+int tp_writer_open(struct tp_writer **writer, const struct tp_segment *segment,
+		   uint32_t max_nodes, const struct tp_writer_ops *ops,
+		   void *data);
+/* Writes nothing: flush first. NULL is harmless. */
+void tp_writer_free(struct tp_writer *writer);
+
+int tp_writer_event(struct tp_writer *writer, const struct tp_event *event);
+/* A second description of an image in one segment is ignored. */
+int tp_writer_image(struct tp_writer *writer, const struct tp_image *image);
+int tp_writer_section(struct tp_writer *writer,
+		      const struct tp_section *section);
+/* So is a second symbol at one offset of one image. */
+int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol);
+int tp_writer_reading(struct tp_writer *writer,
+		      const struct tp_reading *reading);
+int tp_writer_mark(struct tp_writer *writer, const struct tp_mark *mark);
+int tp_writer_remark(struct tp_writer *writer, const struct tp_remark *remark);
+/* A sample that fails is not counted as stored. */
+int tp_writer_sample(struct tp_writer *writer, const struct tp_sample *sample);
+
+/* Hands everything so far to the sink, and then the totals. */
+int tp_writer_flush(struct tp_writer *writer, const struct tp_totals *totals);
+
+/*
+ * True when it is time for a new segment. A full writer still takes samples,
+ * so that the caller can finish its round; far beyond that it gives -E2BIG.
+ */
+bool tp_writer_full(const struct tp_writer *writer);
+uint64_t tp_writer_stored(const struct tp_writer *writer);
+/* Bytes given to the sink, plus an upper bound on those still held back. */
+uint64_t tp_writer_size(const struct tp_writer *writer);
+
+#endif
