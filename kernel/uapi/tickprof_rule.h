@@ -9,28 +9,46 @@
 
 #include "tickprof.h"
 
-/* The registers that a walk tracks. */
+/* The registers that a walk tracks. One whose value is unknown holds zero. */
 enum tickprof_reg {
 	TICKPROF_REG_SP,
-	TICKPROF_REG_FP, /* r11, x29, s0, s8, rbp */
-	TICKPROF_REG_FP2, /* r7, Thumb's frame register */
+	TICKPROF_REG_FP, /* r11, x29, s0, s8, rbp, ebp */
+	TICKPROF_REG_FP2, /* r7 on 32-bit Arm, rbx on x86; else unused */
 	TICKPROF_REG_LINK,
 	TICKPROF_NR_REGS
 };
 
+/* Only the CFA kinds use the offset and the slots; others leave them zero. */
 enum tickprof_rule_kind {
 	TICKPROF_RULE_NONE, /* known to be unknown: cut the stack here */
 	TICKPROF_RULE_CFA,
+	/*
+	 * cfa_reg points to a frame record, in any layout of the ABI. Taught
+	 * for a range, it holds for the return addresses there and not for a
+	 * sampled pc, which may be in a prologue.
+	 */
 	TICKPROF_RULE_FRAME_POINTER,
-	TICKPROF_RULE_SIGNAL, /* a signal's return trampoline */
+	TICKPROF_RULE_SIGNAL, /* the trampoline that calls sigreturn */
 	TICKPROF_RULE_OUTERMOST,
+	TICKPROF_RULE_RT_SIGNAL, /* the one that calls rt_sigreturn */
+	/*
+	 * For realigned stacks: the CFA is the word at cfa_reg + cfa_offset.
+	 * fp_slot and fp2_slot are relative to cfa_reg.
+	 */
+	TICKPROF_RULE_CFA_INDIRECT,
+	/* As CFA, but the caller's sp may lie anywhere above the result. */
+	TICKPROF_RULE_CFA_LOOSE,
+	TICKPROF_NR_RULE_KINDS
 };
 
 /* In place of an offset: the value is still in its register, or is gone. */
 #define TICKPROF_SLOT_LIVE 0x7fff
 #define TICKPROF_SLOT_LOST 0x7ffe
 
-/* CFA = cfa_reg + cfa_offset is the caller's sp. Slots are relative to it. */
+/*
+ * CFA = cfa_reg + cfa_offset is the caller's sp. Slots are relative to it, and
+ * are multiples of 4. A LIVE return_slot means the link register.
+ */
 struct tickprof_rule {
 	__s32 cfa_offset;
 	__s16 return_slot;
@@ -42,7 +60,8 @@ struct tickprof_rule {
 
 /*
  * A rule for the offsets [start, end) of an image. A pc is looked up as it is,
- * and a return address less one.
+ * and a return address less one, both without the Thumb bit. Where ranges of
+ * very different sizes overlap, the narrower wins.
  */
 struct tickprof_rule_range {
 	__u32 image;
@@ -57,20 +76,29 @@ struct tickprof_rule_batch {
 	__u32 reserved;
 };
 
+#define TICKPROF_MAX_RULE_BATCH 4096
+
 #define TICKPROF_COPY_THUMB 0x1
 #define TICKPROF_COPY_EXACT 0x2 /* pc is not a return address */
+#define TICKPROF_COPY_LOOSE_SP 0x4 /* the true sp may be higher */
 
-/* Where the driver's walk stopped: pc is the sample's last frame. */
+/*
+ * Where the driver's walk stopped: pc is the sample's last frame. If that is a
+ * return address, nothing has yet checked that it follows a call. The sample's
+ * stack_end is NO_RULE.
+ */
 struct tickprof_stack_copy {
 	__u64 pc;
 	__u64 regs[TICKPROF_NR_REGS];
-	__u8 valid_regs; /* a bit for each */
 	__u8 abi;
-	__u16 flags;
-	__u32 size;
+	__u8 flags;
+	__u8 address_bits; /* above these a return address is signed; or 0 */
+	__u8 reserved;
+	__u32 size; /* a multiple of 8 */
 	__u8 bytes[]; /* from sp upwards */
 };
 
+/* Fails with EINVAL, and teaches nothing more, at the first invalid range. */
 #define TICKPROF_IOC_TEACH \
 	_IOW(TICKPROF_IOC_TYPE, 0x10, struct tickprof_rule_batch)
 

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * One step up a stack, from a function's registers to its caller's. The driver
+ * and the daemon compile this same code, so it allocates nothing and reaches
+ * memory only through struct tp_step_memory. Words are in native byte order.
+ */
+#ifndef TP_UNWIND_STEP_H
+#define TP_UNWIND_STEP_H
+
+#ifdef __KERNEL__
+#include <linux/string.h>
+#include <linux/types.h>
+
+typedef unsigned long tp_word;
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* A 32-bit daemon may have to finish a 64-bit task's walk. */
+typedef uint64_t tp_word;
+#endif
+
+#include "kernel/uapi/tickprof_rule.h"
+
+/* A step's result is this, or the enum tickprof_stack_end that ends a walk. */
+#define TP_STEP_OK (-1)
+
+#define TP_STEP_THUMB TICKPROF_COPY_THUMB
+#define TP_STEP_EXACT TICKPROF_COPY_EXACT
+#define TP_STEP_LOOSE_SP TICKPROF_COPY_LOOSE_SP
+
+struct tp_step_frame {
+	tp_word pc; /* without the Thumb bit */
+	tp_word regs[TICKPROF_NR_REGS]; /* zero where unknown */
+	__u8 abi; /* enum tickprof_abi */
+	__u8 flags; /* TP_STEP_THUMB and the like */
+	__u8 address_bits; /* as in struct tickprof_stack_copy */
+};
+
+enum tp_step_answer {
+	TP_STEP_NO,
+	TP_STEP_YES,
+	TP_STEP_CANNOT_TELL,
+};
+
+/* Embed this in a larger structure to give the callbacks their context. */
+struct tp_step_memory {
+	/* The window: size bytes of stack, from the address start. */
+	const __u8 *bytes;
+	tp_word start;
+	tp_word size;
+	/* An address up to which the stack is known to extend. */
+	tp_word limit;
+	/*
+	 * Moves the window to cover a word, and returns a step's result. If
+	 * NULL, a read outside the window gives TICKPROF_END_COPY_SHORT.
+	 */
+	int (*move)(struct tp_step_memory *memory, tp_word address);
+	/*
+	 * Copies code. The answer is NO unless all of it is in executable
+	 * memory. If NULL, the answer is always CANNOT_TELL.
+	 */
+	enum tp_step_answer (*read_code)(struct tp_step_memory *memory,
+					 tp_word address, void *to,
+					 unsigned int size);
+};
+
+static inline unsigned int tp_step_word_size(unsigned int abi)
+{
+	bool wide = abi == TICKPROF_ABI_ARM64 || abi == TICKPROF_ABI_RISCV64 ||
+		    abi == TICKPROF_ABI_X86_64;
+
+	return wide ? 8 : 4;
+}
+
+/* The address under which the rule for this frame is filed. */
+static inline tp_word tp_step_rule_address(const struct tp_step_frame *frame)
+{
+	return frame->flags & TP_STEP_EXACT ? frame->pc : frame->pc - 1;
+}
+
+/*
+ * Turns @frame into its caller's, or leaves it alone and says why not. A step
+ * never goes down the stack, and always up from a return address, except out
+ * of a signal frame: callers must still bound the depth. They also check that
+ * the new pc is code, and may ask tp_step_follows_call().
+ *
+ * A return address of zero is BAD_FRAME. Only OUTERMOST gives COMPLETE, and a
+ * frame record that holds two zeros.
+ */
+int tp_step(struct tp_step_frame *frame, const struct tickprof_rule *rule,
+	    struct tp_step_memory *memory);
+
+/* Whether a rule is well formed. tp_step() is memory-safe with any rule. */
+bool tp_step_rule_is_valid(const struct tickprof_rule *rule);
+
+/*
+ * Replaces a FRAME_POINTER rule with the CFA rule for the layout of this
+ * frame's record, which holds whenever the same pc is met again.
+ */
+int tp_step_resolve_record(const struct tp_step_frame *frame,
+			   struct tickprof_rule *rule,
+			   struct tp_step_memory *memory);
+
+/* Whether the instruction before the frame's pc is a call. */
+enum tp_step_answer tp_step_follows_call(const struct tp_step_frame *frame,
+					 struct tp_step_memory *memory);
+
+/* If the frame's pc is in a signal trampoline, fills in @rule. */
+bool tp_step_find_signal_rule(const struct tp_step_frame *frame,
+			      struct tp_step_memory *memory,
+			      struct tickprof_rule *rule);
+
+/*
+ * The rule for code that is taken to keep frame pointers. For an exact pc it
+ * looks a few instructions ahead, to tell whether the function has a record of
+ * its own just now: a leaf, a prologue or an epilogue may not.
+ */
+void tp_step_guess_rule(const struct tp_step_frame *frame,
+			struct tp_step_memory *memory,
+			struct tickprof_rule *rule);
+
+/* Sets up a walk over a copy, which must outlive it. Clears the callbacks. */
+void tp_step_from_copy(const struct tickprof_stack_copy *copy,
+		       struct tp_step_frame *frame,
+		       struct tp_step_memory *memory);
+
+#endif
