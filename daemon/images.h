@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The images that a source has announced, kept so that each new segment can
+ * describe them again. At IMAGES_MAX the file that has gone unused for longest
+ * is forgotten, and any later frame in it is stored as "[unknown]".
+ */
+#ifndef TICKPROFD_IMAGES_H
+#define TICKPROFD_IMAGES_H
+
+#include "lib/elf/elf.h"
+#include "lib/samplefile/writer.h"
+
+#define IMAGES_MAX 4096
+
+struct images;
+
+struct images *images_new(void); /* NULL: out of memory */
+void images_free(struct images *images);
+
+/*
+ * Copies an image into the table. An id of 0 asks for a private one; the id is
+ * returned, or a negative errno. `fd`, if not negative, is the image's file,
+ * and is only borrowed to read its build id. The kernel's and modules' build
+ * ids and sections come from /sys.
+ */
+int images_add(struct images *images, const struct tp_image *image, int fd);
+/* Keeps the name of a function that can't be asked for later. */
+int images_add_symbol(struct images *images, const struct tp_symbol *symbol);
+
+/* Fills in all but the ids. The name lasts until the next images_add(). */
+int images_get(struct images *images, uint32_t id, struct tp_image *image);
+
+/* How a source opens an image more surely than by its path; may fail. */
+void images_set_opener(struct images *images,
+		       int (*open)(void *data, uint32_t id), void *data);
+/*
+ * Returns a new read-only descriptor for the very file that was mapped, or a
+ * negative errno. Close it by the end of the round: it keeps its mount busy.
+ */
+int images_open(struct images *images, uint32_t id);
+/* The bytes of a TICKPROF_IMAGE_VDSO, if it is the one that we have too. */
+const void *images_vdso(struct images *images, uint32_t id, size_t *size);
+
+/* The frame for an address in executable memory that no file backs. */
+uint64_t images_anon_frame(struct images *images, uint64_t address,
+			   uint64_t flags);
+
+/* Writes an image, its sections and its known symbols into a segment. */
+int images_describe(struct images *images, uint32_t id,
+		    struct tp_writer *writer);
+
+#endif

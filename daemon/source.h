@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Where samples come from. A source is read in rounds: each hands every sample
+ * so far to a sink, with frames as a file stores them.
+ */
+#ifndef TICKPROFD_SOURCE_H
+#define TICKPROFD_SOURCE_H
+
+#include "daemon/images.h"
+#include "lib/base/error.h"
+#include "lib/settings/settings.h"
+
+/* Since the source was opened: taken = given to the sink + lost. */
+struct source_counts {
+	uint64_t taken;
+	uint64_t lost[TP_NR_LOSSES];
+};
+
+struct source_sink {
+	void (*sample)(void *data, const struct tp_sample *sample);
+	void *data;
+};
+
+/* What `tickctl record` follows, in place of the whole system or --pid. */
+struct source_target {
+	uint32_t command_pid; /* has yet to call exec */
+	uint32_t reaper_pid; /* its parent, which adopts its orphans */
+};
+
+struct source;
+
+struct source_ops {
+	int (*start)(struct source *source, struct tp_error *error);
+	void (*stop)(struct source *source);
+	/* One round. It brings source->counts up to date. */
+	void (*drain)(struct source *source, const struct source_sink *sink);
+	/* Names the function around a frame in the kernel or a module. */
+	int (*name_frame)(struct source *source, uint64_t frame,
+			  struct tp_writer *writer);
+	void (*close)(struct source *source);
+};
+
+struct source {
+	const struct source_ops *ops;
+	const char *name;
+	int poll_fd; /* readable when a round is due */
+	struct images *images;
+	struct source_counts counts;
+	uint32_t segment_flags; /* TP_SEGMENT_* */
+	uint32_t period_ns;
+	uint32_t depth;
+	uint32_t word_size; /* the kernel's */
+	uint64_t window_ns;
+	uint32_t nr_events;
+	const struct tp_event *events;
+};
+
+/* Both leave sampling off. Warnings go to `log`. Release with ops->close(). */
+int driver_source_open(struct source **source,
+		       const struct tp_settings *settings,
+		       const struct source_target *target,
+		       const struct tp_log *log, struct tp_error *error);
+int perf_source_open(struct source **source, const struct tp_settings *settings,
+		     const struct source_target *target,
+		     const struct tp_log *log, struct tp_error *error);
+
+#endif
