@@ -19,6 +19,7 @@
 
 #define TP_SETTINGS_MAX_PATH 1024
 #define TP_SETTINGS_MAX_EVENT 128
+#define TP_SETTINGS_MAX_EVENTS_DIRS 4
 #define TP_SETTINGS_MAX_IMAGES 4096
 #define TP_WINDOW_DEFAULT UINT64_MAX
 
@@ -31,7 +32,8 @@ struct tp_settings {
 	bool tick;
 	uint32_t nr_events;
 	char events[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];
-	char events_dir[TP_SETTINGS_MAX_PATH];
+	uint32_t nr_events_dirs;
+	char events_dirs[TP_SETTINGS_MAX_EVENTS_DIRS][TP_SETTINGS_MAX_PATH];
 	uint64_t window_ns; /* TP_WINDOW_DEFAULT if not given; 0 for none */
 	uint32_t depth;
 	uint32_t unwind; /* enum tp_unwind_mode */
