@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later WITH Linux-syscall-note */
 /*
- * The interface of /dev/tickprof. One open file owns the sampler, and closing
- * it stops sampling. Every structure has the same layout for 32-bit and 64-bit
+ * The interface of /dev/tickprof. The one file that is open for writing owns
+ * the sampler, and closing it stops sampling; a read-only one answers only
+ * TICKPROF_IOC_INFO. Every structure has the same layout for 32-bit and 64-bit
  * callers, in the board's byte order.
  *
  * Samples arrive in one mapped ring per CPU. What they refer to (images and
@@ -142,6 +143,7 @@ struct tickprof_sample {
 #define TICKPROF_IMAGE_DELETED 0x1 /* its path now leads elsewhere, if at all */
 #define TICKPROF_IMAGE_INIT 0x2 /* a module's init text */
 #define TICKPROF_IMAGE_COMPAT 0x4 /* the vDSO of 32-bit tasks */
+#define TICKPROF_IMAGE_GENERATED 0x8 /* a "module" for BPF and trampolines */
 
 struct tickprof_image {
 	struct tickprof_record header;
@@ -236,7 +238,9 @@ struct tickprof_config {
 	__u32 nr_weights;
 	__u32 ring_stride; /* a CPU's ring is mapped at offset cpu * stride */
 	__u32 ring_data_offset; /* from the start of that mapping */
-	__u32 reserved[8];
+	/* Set by the caller again: */
+	__u32 idle_hz; /* slow to this on an idle CPU; by default, don't */
+	__u32 reserved[7];
 };
 
 struct tickprof_name_query {
@@ -266,6 +270,8 @@ struct tickprof_name_query {
 #define TICKPROF_IOC_OPEN_IMAGE _IO(TICKPROF_IOC_TYPE, 0x06)
 /* Ends a round: drops the files of the notes that have been read. */
 #define TICKPROF_IOC_RELEASE_FILES _IO(TICKPROF_IOC_TYPE, 0x07)
+/* From now on, files that are hit get new ids and new notes. */
+#define TICKPROF_IOC_FORGET_FILES _IO(TICKPROF_IOC_TYPE, 0x08)
 /* From 0x10 are rules, from 0x20 counters, from 0x30 spans, from 0x40 boot. */
 
 #endif
