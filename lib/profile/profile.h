@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A profile in memory: the merged samples of any number of inputs. Images,
+ * frames, stacks and tasks are each held once, and refer to one another by
+ * index. Fill it through load.h or builder.h, and ask it questions through
+ * tree.h. Anyone may read the fields below; an array moves when it grows.
+ *
+ * The profile owns its strings. They may hold any bytes, and equal strings
+ * have equal pointers.
+ */
+#ifndef TP_PROFILE_PROFILE_H
+#define TP_PROFILE_PROFILE_H
+
+#include <stdbool.h>
+
+#include "lib/base/intern.h"
+#include "lib/samplefile/reader.h"
+#include "lib/symbols/symbols.h"
+
+#define TP_NONE UINT32_MAX
+
+#define TP_PROFILE_MAX_EVENTS 32
+
+/* What is summed. Event i of the profile is TP_MEASURE_EVENT + i. */
+enum tp_measure {
+	TP_MEASURE_PERIODS,
+	TP_MEASURE_SAMPLES,
+	TP_MEASURE_TIME, /* in nanoseconds */
+	TP_MEASURE_EVENT,
+};
+
+#define TP_MAX_MEASURES (TP_MEASURE_EVENT + TP_PROFILE_MAX_EVENTS)
+
+/* One load of a file, the kernel or a module. */
+struct tp_profile_image {
+	struct tp_image recorded; /* its name is the whole path */
+	const char *name; /* the last part of that */
+	struct tp_code *code; /* NULL for pseudo-images */
+	uint32_t build; /* the first image that is a load of the same build */
+	bool in_kernel;
+};
+
+struct tp_profile_function {
+	const char *name; /* "[image+0xOFFSET]" when it has none */
+	const char *raw_name;
+	uint32_t image; /* in which it was first seen, and `start` counts */
+	uint32_t start;
+	uint32_t size;
+	bool named;
+	bool inlined;
+};
+
+struct tp_profile_frame {
+	uint32_t image;
+	uint32_t offset;
+	uint32_t function; /* through tp_profile_function() only */
+	bool exact;
+	bool thumb;
+};
+
+/* What one process did between two calls of exec. */
+struct tp_profile_process {
+	const char *name;
+	uint32_t pid;
+	uint32_t application; /* an image, or TP_NONE */
+};
+
+struct tp_profile_task {
+	const char *comm;
+	uint32_t tid;
+	uint32_t process;
+};
+
+/* Sampling with one set of settings. */
+struct tp_profile_run {
+	struct tp_segment settings; /* of its first segment that remains */
+	uint64_t end_ns; /* on the board's clock, as settings.start_ns is */
+	uint64_t end_wall_ns;
+	uint64_t zero_ns; /* subtract it to get the profile's time; may wrap */
+	uint64_t full[TP_PROFILE_MAX_EVENTS]; /* totals, by profile event */
+	uint64_t window[TP_PROFILE_MAX_EVENTS];
+};
+
+struct tp_profile_event {
+	struct tp_event recorded;
+	TP_VEC(uint64_t)
+	weights; /* full and window for each row; may end early */
+};
+
+/* Who and where a sample was. */
+struct tp_origin {
+	uint32_t run;
+	uint32_t task;
+	uint32_t cpu; /* TP_NONE when it was not recorded */
+	uint8_t context;
+	uint8_t stack_end;
+	uint8_t flags; /* TICKPROF_SAMPLE_LATE, TICKPROF_SAMPLE_THROTTLED */
+	bool arc; /* not samples but calls seen: a caller and a callee */
+};
+
+struct tp_profile_row {
+	uint64_t time_ns; /* from the start of its board's first run */
+	uint32_t stack; /* never TP_NONE */
+	uint32_t origin;
+	uint32_t samples;
+	uint32_t periods;
+};
+
+struct tp_profile {
+	TP_VEC(struct tp_profile_image) images;
+	TP_VEC(struct tp_profile_function) functions;
+	TP_VEC(struct tp_profile_frame) frames;
+	struct tp_keys stacks; /* see tp_stack_frame() */
+	TP_VEC(struct tp_profile_process) processes;
+	TP_VEC(struct tp_profile_task) tasks;
+	TP_VEC(struct tp_profile_run) runs;
+	TP_VEC(struct tp_profile_event) events;
+	TP_VEC(struct tp_origin) origins;
+	TP_VEC(struct tp_profile_row) rows;
+	/* The times of these three are the profile's, as a row's is. */
+	TP_VEC(struct tp_reading) readings;
+	TP_VEC(struct tp_mark) marks;
+	TP_VEC(struct tp_remark) remarks;
+	/* Some input holds call arcs in place of stacks. */
+	bool lacks_stacks;
+	struct tp_finder *finder;
+	struct tp_profile_private *priv;
+};
+
+/*
+ * Borrows `finder`, which must outlive the profile; with NULL nothing gets a
+ * name. Copies `log`, which may be NULL. NULL: out of memory.
+ */
+struct tp_profile *tp_profile_new(struct tp_finder *finder,
+				  const struct tp_log *log);
+void tp_profile_free(struct tp_profile *profile); /* NULL is harmless */
+
+/* For a live view: forgets samples older than `time_ns`, and keeps names. */
+void tp_profile_forget(struct tp_profile *profile, uint64_t time_ns);
+
+/* A frame's function, looked up at the first call. TP_NONE: out of memory. */
+uint32_t tp_profile_function(struct tp_profile *profile, uint32_t frame);
+
+/* A stack is its innermost frame and the stack that called it. */
+static inline uint32_t tp_stack_frame(const struct tp_profile *profile,
+				      uint32_t stack)
+{
+	return (uint32_t)profile->stacks.keys.items[stack];
+}
+
+/* A lower index, or TP_NONE. */
+static inline uint32_t tp_stack_parent(const struct tp_profile *profile,
+				       uint32_t stack)
+{
+	return (uint32_t)(profile->stacks.keys.items[stack] >> 32);
+}
+
+/* The frame's flags as lib/symbols takes them. */
+static inline uint64_t tp_profile_frame_flags(const struct tp_profile_frame *f)
+{
+	return (f->exact ? TICKPROF_FRAME_EXACT : 0) |
+	       (f->thumb ? TICKPROF_FRAME_THUMB : 0);
+}
+
+/* By an event's name or alias, in any letter case. TP_NONE: no such thing. */
+uint32_t tp_profile_find_measure(const struct tp_profile *profile,
+				 const char *name);
+const char *tp_profile_measure_name(const struct tp_profile *profile,
+				    uint32_t measure);
+/* Time if every run knows its period, else periods, else the first event. */
+uint32_t tp_profile_default_measure(const struct tp_profile *profile);
+
+/* "user", "kernel", "softirq", "irqs-off", "idle" or "other". */
+const char *tp_context_name(unsigned int context);
+
+#endif

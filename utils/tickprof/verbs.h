@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Each verb has a file, a line here and a row in main.c. It gets the words from
+ * its own name on, and returns the exit status.
+ */
+#ifndef TICKPROF_VERBS_H
+#define TICKPROF_VERBS_H
+
+int report_main(int argc, const char **argv);
+int info_main(int argc, const char **argv);
+int export_main(int argc, const char **argv);
+
+#endif
