@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Each folder's local.mk adds to the lists below. libboard.a needs only libc and
+# goes into every program; libhost.a is for the host's tools alone.
+
+ACLOCAL_AMFLAGS = -I m4
+ARFLAGS = cr
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) $(HOST_CFLAGS) \
+	-DTP_DATADIR='"$(pkgdatadir)"'
+AM_CFLAGS = $(TP_CFLAGS) $(CHECK_CFLAGS)
+AM_LDFLAGS = $(TP_LDFLAGS)
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-oprofile-names
+
+bin_PROGRAMS =
+check_PROGRAMS =
+dist_man_MANS =
+noinst_HEADERS =
+BUILT_SOURCES =
+CLEANFILES =
+# Whole folders, so that a new test, page or driver file needs no line here.
+EXTRA_DIST = COPYING.LIB kernel
+
+noinst_LIBRARIES = libboard.a
+libboard_a_SOURCES =
+if HOST_TOOLS
+noinst_LIBRARIES += libhost.a
+libhost_a_SOURCES =
+endif
+
+board_ldadd = libcommon.a libboard.a
+host_ldadd = libcommon.a libhost.a libboard.a $(HOST_LIBS)
+
+# LINK:PROGRAM, for --enable-oprofile-names.
+oprofile_links =
+# tests/unit/NAME is built from tests/unit/NAME.c.
+unit_tests =
+
+include lib/base/local.mk
+include utils/common/local.mk
+include tests/unit/local.mk
+
+if OPROFILE_NAMES
+install-exec-hook:
+	for link in $(oprofile_links); do \
+		rm -f "$(DESTDIR)$(bindir)/$${link%:*}" && \
+		$(LN_S) "$${link#*:}" "$(DESTDIR)$(bindir)/$${link%:*}" || exit; \
+	done
+
+uninstall-hook:
+	for link in $(oprofile_links); do \
+		rm -f "$(DESTDIR)$(bindir)/$${link%:*}"; \
+	done
+endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Files and clocks. Calls return 0 or a negative errno, and ride out EINTR. */
+#ifndef TP_BASE_IO_H
+#define TP_BASE_IO_H
+
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+#include "lib/base/buffer.h"
+#include "lib/base/vec.h"
+
+int tp_write_all(int fd, const void *bytes, size_t size);
+/* Returns the bytes read: fewer than `size` only at the end of the file. */
+ssize_t tp_read_all(int fd, void *bytes, size_t size);
+
+/*
+ * Append all that is left to read, and put a NUL after it. More than `limit`
+ * bytes gives -EFBIG.
+ */
+int tp_read_fd(int fd, size_t limit, struct tp_buffer *contents);
+int tp_read_file(const char *path, size_t limit, struct tp_buffer *contents);
+/* The first line of a small file, such as one in sysfs, cut to fit. */
+int tp_read_line(const char *path, char *line, size_t size);
+
+/* Makes a folder, and any that are missing above it. */
+int tp_make_dirs(const char *path, mode_t mode);
+
+struct tp_names {
+	TP_VEC(char *) list;
+};
+
+/* The entries of a folder that end in `suffix` and are not hidden, sorted. */
+int tp_list_dir(const char *path, const char *suffix, struct tp_names *names);
+void tp_names_free(struct tp_names *names);
+
+/* Formats into a buffer of PATH_MAX bytes, or gives -ENAMETOOLONG. */
+int tp_format_path(char *path, const char *format, ...) TP_PRINTF(2, 3);
+
+uint64_t tp_clock_ns(clockid_t clock);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef TP_BASE_MACROS_H
+#define TP_BASE_MACROS_H
+
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define container_of(pointer, type, member) \
+	((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* These evaluate an argument twice. */
+#define TP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TP_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for qsort(). */
+#define TP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define TP_PRINTF(format_arg, first_arg) \
+	__attribute__((format(printf, format_arg, first_arg)))
+#define TP_MUST_CHECK __attribute__((warn_unused_result))
+
+#define TP_NS_PER_US 1000ULL
+#define TP_NS_PER_MS 1000000ULL
+#define TP_NS_PER_S 1000000000ULL
+
+#endif
