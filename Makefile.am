@@ -37,6 +37,7 @@ oprofile_links =
 unit_tests =
 
 include lib/base/local.mk
+include lib/samplefile/local.mk
 include utils/common/local.mk
 include tests/unit/local.mk
 

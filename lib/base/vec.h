@@ -33,8 +33,8 @@
 	  tp_vec_zero((vec)->items, &(vec)->count, (wanted), \
 		      sizeof(*(vec)->items))))
 
-#define tp_vec_for_each(item, vec)                         \
-	for (__typeof__((vec)->items) item = (vec)->items; \
+#define tp_vec_for_each(item, vec)                           \
+	for (__typeof__(*(vec)->items) *item = (vec)->items; \
 	     item && item < (vec)->items + (vec)->count; item++)
 
 #define tp_vec_sort(vec, compare)                                   \

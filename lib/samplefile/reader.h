@@ -74,6 +74,7 @@ struct tp_reader;
 struct tp_reader *tp_reader_new(const struct tp_reader_ops *ops, void *data,
 				const struct tp_log *log);
 void tp_reader_free(struct tp_reader *reader);
+const struct tp_log *tp_reader_log(const struct tp_reader *reader);
 
 /*
  * One input is a begin, any number of feeds and an end; a reader may take many

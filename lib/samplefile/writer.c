@@ -1,0 +1,393 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/samplefile/writer.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "lib/base/crc32.h"
+#include "lib/samplefile/schema.h"
+#include "lib/samplefile/sums.h"
+
+/* Just under the point at which a table of 32,768 slots would double. */
+#define DEFAULT_MAX_NODES 23000U
+#define LARGEST_MAX_NODES (1U << 24)
+/* Lets a full writer finish a round of stacks that are all new. */
+#define SPARE_NODES 65536U
+/* A task or an image counts as this many nodes towards being full. */
+#define NODES_PER_NAME 4
+
+struct task_key {
+	uint32_t pid;
+	uint32_t tid;
+	char comm[TICKPROF_COMM_SIZE];
+};
+
+struct tp_writer {
+	struct tp_writer_ops ops;
+	void *data;
+	struct tp_spool spool;
+	struct tp_sums sums;
+	uint32_t max_nodes;
+	uint64_t stored;
+
+	struct tp_keys images; /* the caller's id -> the file's */
+	TP_VEC(bool) image_described;
+	struct tp_keys symbols;
+	struct tp_intern tasks;
+	uint32_t last_task;
+	struct tp_keys frames;
+	/* Parent and frame. Stack 0 is empty, and stack n is key n - 1. */
+	struct tp_keys nodes;
+	/* By stack. Most calls repeat the last, which saves two look-ups. */
+	TP_VEC(uint32_t) last_callee;
+};
+
+static int put_item(struct tp_writer *writer, enum tp_record_type type,
+		    const void *item)
+{
+	tp_item_put(&writer->spool.pending[type], type, item);
+	return tp_spool_added(&writer->spool, type);
+}
+
+static uint32_t segment_tag(const struct tp_segment *segment)
+{
+	uint8_t identity[12];
+
+	tp_store(identity, segment->run_id, 8, false);
+	tp_store(identity + 8, segment->index, 4, false);
+	return tp_crc32(0, identity, sizeof(identity));
+}
+
+int tp_writer_open(struct tp_writer **result, const struct tp_segment *segment,
+		   uint32_t max_nodes, const struct tp_writer_ops *ops,
+		   void *data)
+{
+	struct tp_writer *writer;
+	struct tp_buffer *header;
+	int err;
+
+	*result = NULL;
+	if (segment->nr_events > TICKPROF_MAX_EVENTS ||
+	    max_nodes > LARGEST_MAX_NODES)
+		return -EINVAL;
+	writer = calloc(1, sizeof(*writer));
+	if (!writer)
+		return -ENOMEM;
+	writer->ops = *ops;
+	writer->data = data;
+	writer->max_nodes = max_nodes ? max_nodes : DEFAULT_MAX_NODES;
+	writer->last_task = TP_NOT_FOUND;
+	writer->spool.write = ops->write;
+	writer->spool.data = data;
+	writer->spool.tag = segment_tag(segment);
+	writer->sums.start_ns = segment->start_ns;
+	writer->sums.slice_ns = segment->slice_ns;
+	writer->sums.nr_weights = 1 + 2 * segment->nr_events;
+
+	header = &writer->spool.pending[TP_RECORD_SEGMENT];
+	tp_put_uint(header, TP_FORMAT_MAJOR, 2, false);
+	tp_put_uint(header, TP_FORMAT_MINOR, 2, false);
+	err = put_item(writer, TP_RECORD_SEGMENT, segment);
+	if (!err && !tp_vec_push(&writer->last_callee, 0))
+		err = -ENOMEM;
+	if (err)
+		tp_writer_free(writer);
+	else
+		*result = writer;
+	return err;
+}
+
+void tp_writer_free(struct tp_writer *writer)
+{
+	if (!writer)
+		return;
+	tp_spool_free(&writer->spool);
+	tp_sums_free(&writer->sums);
+	tp_keys_free(&writer->images);
+	tp_vec_free(&writer->image_described);
+	tp_keys_free(&writer->symbols);
+	tp_intern_free(&writer->tasks);
+	tp_keys_free(&writer->frames);
+	tp_keys_free(&writer->nodes);
+	tp_vec_free(&writer->last_callee);
+	free(writer);
+}
+
+static int number_image(struct tp_writer *writer, uint32_t image, uint32_t *id)
+{
+	if (!tp_vec_extend(&writer->image_described,
+			   writer->images.keys.count + 1))
+		return -ENOMEM;
+	return tp_keys_add(&writer->images, image, id);
+}
+
+int tp_writer_image(struct tp_writer *writer, const struct tp_image *image)
+{
+	struct tp_image item = *image;
+	int err = number_image(writer, image->id, &item.id);
+
+	if (err < 0)
+		return err;
+	if (writer->image_described.items[item.id])
+		return writer->spool.error;
+	writer->image_described.items[item.id] = true;
+	return put_item(writer, TP_RECORD_IMAGES, &item);
+}
+
+/* Gives the file's id for an image, which it defines first if need be. */
+static int use_image(struct tp_writer *writer, uint32_t image, uint32_t *id)
+{
+	const struct tp_image unknown = { .id = image, .name = "[unknown]" };
+	int err = number_image(writer, image, id);
+	int fallback_err;
+
+	if (err <= 0)
+		return err;
+	err = 0;
+	if (writer->ops.new_image)
+		err = writer->ops.new_image(writer->data, writer, image);
+	fallback_err = tp_writer_image(writer, &unknown);
+	return err ? err : fallback_err;
+}
+
+int tp_writer_section(struct tp_writer *writer,
+		      const struct tp_section *section)
+{
+	struct tp_section item = *section;
+	int err = use_image(writer, section->image, &item.image);
+
+	return err ? err : put_item(writer, TP_RECORD_SECTIONS, &item);
+}
+
+int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol)
+{
+	struct tp_symbol item = *symbol;
+	int err = use_image(writer, symbol->image, &item.image);
+	uint32_t id;
+
+	if (err)
+		return err;
+	err = tp_keys_add(&writer->symbols,
+			  tp_key_pair(item.image, item.offset), &id);
+	return err <= 0 ? err : put_item(writer, TP_RECORD_SYMBOLS, &item);
+}
+
+int tp_writer_event(struct tp_writer *writer, const struct tp_event *event)
+{
+	return put_item(writer, TP_RECORD_EVENTS, event);
+}
+
+int tp_writer_reading(struct tp_writer *writer,
+		      const struct tp_reading *reading)
+{
+	return put_item(writer, TP_RECORD_READINGS, reading);
+}
+
+int tp_writer_mark(struct tp_writer *writer, const struct tp_mark *mark)
+{
+	return put_item(writer, TP_RECORD_MARKS, mark);
+}
+
+int tp_writer_remark(struct tp_writer *writer, const struct tp_remark *remark)
+{
+	return put_item(writer, TP_RECORD_REMARKS, remark);
+}
+
+static bool is_last_task(const struct tp_writer *writer,
+			 const struct tp_sample *sample)
+{
+	const struct task_key *last;
+
+	if (writer->last_task == TP_NOT_FOUND)
+		return false;
+	last = tp_intern_key(&writer->tasks, writer->last_task);
+	return last->tid == sample->tid && last->pid == sample->pid &&
+	       !strncmp(last->comm, sample->comm, sizeof(last->comm));
+}
+
+/* Makes the sample's task the last one. */
+static int use_task(struct tp_writer *writer, const struct tp_sample *sample)
+{
+	struct task_key key = { .pid = sample->pid, .tid = sample->tid };
+	struct tp_task task = { .pid = sample->pid, .tid = sample->tid };
+	const struct task_key *stored;
+	int err;
+
+	memcpy(key.comm, sample->comm, strnlen(sample->comm, sizeof(key.comm)));
+	err = tp_intern_add(&writer->tasks, &key, sizeof(key),
+			    &writer->last_task);
+	if (err <= 0)
+		return err;
+	/* The table's own NUL ends a name that fills its field. */
+	stored = tp_intern_key(&writer->tasks, writer->last_task);
+	task.comm = (const char *)stored + offsetof(struct task_key, comm);
+	task.id = writer->last_task;
+	return put_item(writer, TP_RECORD_TASKS, &task);
+}
+
+/* Frames and stacks are numbered in order, so a record gives only its first. */
+static struct tp_buffer *numbered_items(struct tp_writer *writer,
+					enum tp_record_type type, uint32_t id)
+{
+	struct tp_buffer *items = &writer->spool.pending[type];
+
+	if (!items->size)
+		tp_put_uleb(items, id);
+	return items;
+}
+
+static int define_frame(struct tp_writer *writer, uint64_t frame, uint32_t *id)
+{
+	uint64_t flags = frame >> TP_FRAME_FLAG_SHIFT & TP_FRAME_FLAG_MASK;
+	struct tp_buffer *items;
+	uint32_t image;
+	int err;
+
+	err = use_image(writer, tp_frame_image(frame), &image);
+	if (err)
+		return err;
+	err = tp_keys_add(&writer->frames, frame, id);
+	if (err < 0)
+		return err;
+	items = numbered_items(writer, TP_RECORD_FRAMES, *id);
+	tp_put_uleb(items, (uint64_t)image << TP_FRAME_FLAG_BITS | flags);
+	tp_put_uleb(items, tp_frame_offset(frame));
+	err = tp_spool_added(&writer->spool, TP_RECORD_FRAMES);
+	if (err || !writer->ops.new_frame)
+		return err;
+	return writer->ops.new_frame(writer->data, writer, frame);
+}
+
+static size_t load(const struct tp_writer *writer)
+{
+	return writer->nodes.keys.count +
+	       NODES_PER_NAME * (tp_intern_count(&writer->tasks) +
+				 writer->images.keys.count);
+}
+
+static bool overfull(const struct tp_writer *writer)
+{
+	return load(writer) >= (size_t)writer->max_nodes + SPARE_NODES;
+}
+
+/* Makes `frame` the last callee of `parent`. */
+static int use_callee(struct tp_writer *writer, uint32_t parent, uint64_t frame)
+{
+	uint32_t frame_id = tp_keys_find(&writer->frames, frame);
+	struct tp_buffer *items;
+	uint32_t stack;
+	int err;
+
+	if (overfull(writer))
+		return -E2BIG;
+	err = frame_id == TP_NOT_FOUND ?
+		      define_frame(writer, frame, &frame_id) :
+		      0;
+	if (err)
+		return err;
+	if (!tp_vec_extend(&writer->last_callee, writer->nodes.keys.count + 2))
+		return -ENOMEM;
+	err = tp_keys_add(&writer->nodes, tp_key_pair(parent, frame_id),
+			  &stack);
+	if (err < 0)
+		return err;
+	writer->last_callee.items[parent] = ++stack;
+	if (!err)
+		return 0;
+	items = numbered_items(writer, TP_RECORD_STACKS, stack);
+	tp_put_uleb(items, stack - parent);
+	tp_put_uleb(items, frame_id);
+	return tp_spool_added(&writer->spool, TP_RECORD_STACKS);
+}
+
+/* Follows last callees for as long as they match. Returns the frames left. */
+static const uint64_t *follow_callees(const struct tp_writer *writer,
+				      const uint64_t *innermost,
+				      const uint64_t *end, uint32_t *stack)
+{
+	const uint32_t *last_callee = writer->last_callee.items;
+	const uint64_t *frames = writer->frames.keys.items;
+	const uint64_t *nodes = writer->nodes.keys.items;
+	uint32_t at = *stack;
+
+	for (; end != innermost; end--) {
+		uint32_t callee = last_callee[at];
+
+		if (!callee || frames[(uint32_t)nodes[callee - 1]] != end[-1])
+			break;
+		at = callee;
+	}
+	*stack = at;
+	return end;
+}
+
+static int use_stack(struct tp_writer *writer, const struct tp_sample *sample,
+		     uint32_t *stack)
+{
+	const uint64_t *end;
+	int err;
+
+	*stack = 0;
+	if (!sample->nr_frames)
+		return 0;
+	for (end = sample->frames + sample->nr_frames;;) {
+		end = follow_callees(writer, sample->frames, end, stack);
+		if (end == sample->frames)
+			return 0;
+		err = use_callee(writer, *stack, *--end);
+		if (err)
+			return err;
+		*stack = writer->last_callee.items[*stack];
+	}
+}
+
+/* A record of sums codes each against the last, so two drains can't share. */
+static int drain_sums(struct tp_writer *writer, const struct tp_totals *totals)
+{
+	tp_sums_drain(&writer->sums, &writer->spool);
+	if (totals)
+		put_item(writer, TP_RECORD_TOTALS, totals);
+	return tp_spool_spill(&writer->spool);
+}
+
+int tp_writer_sample(struct tp_writer *writer, const struct tp_sample *sample)
+{
+	int err = writer->spool.error;
+	uint32_t stack;
+
+	if (!err && tp_sums_full(&writer->sums))
+		err = drain_sums(writer, NULL);
+	if (!err && !is_last_task(writer, sample))
+		err = overfull(writer) ? -E2BIG : use_task(writer, sample);
+	if (!err)
+		err = use_stack(writer, sample, &stack);
+	if (!err)
+		err = tp_sums_add(&writer->sums, sample, writer->last_task,
+				  stack);
+	if (!err)
+		writer->stored++;
+	return err;
+}
+
+int tp_writer_flush(struct tp_writer *writer, const struct tp_totals *totals)
+{
+	struct tp_totals item = *totals;
+
+	item.stored = writer->stored;
+	return drain_sums(writer, &item);
+}
+
+bool tp_writer_full(const struct tp_writer *writer)
+{
+	return load(writer) >= writer->max_nodes;
+}
+
+uint64_t tp_writer_stored(const struct tp_writer *writer)
+{
+	return writer->stored;
+}
+
+uint64_t tp_writer_size(const struct tp_writer *writer)
+{
+	return tp_spool_size(&writer->spool) + tp_sums_size(&writer->sums);
+}
