@@ -10,3 +10,11 @@ libboard_a_SOURCES += \
 	lib/samplefile/spool.c lib/samplefile/spool.h \
 	lib/samplefile/sums.c lib/samplefile/sums.h \
 	lib/samplefile/writer.c lib/samplefile/writer.h
+
+if HAVE_CHECK
+unit_tests += tests/unit/samplefile
+tests_unit_samplefile_SOURCES = tests/unit/samplefile.c \
+	tests/unit/allocation.c tests/unit/allocation.h \
+	tests/unit/tally.c tests/unit/tally.h
+tests_unit_samplefile_LDFLAGS = $(AM_LDFLAGS) $(failing_allocations)
+endif

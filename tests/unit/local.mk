@@ -10,3 +10,4 @@ else
 check-local:
 	@echo "The unit tests need the host tools and Check (Debian: check)."; false
 endif
+failing_allocations = -Wl,--wrap=calloc,--wrap=realloc
