@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Builds the boards' kernels into the cache, keyed by options and version.
+
+# The board's options, one a line. A later fragment overrides an earlier one.
+kernel_options() {
+	(cd "$ROOT/tests/board/boards/config" &&
+		awk -F= '/^CONFIG_/ { line[$1] = $0 }
+			END { for (name in line) print line[name] }' \
+			"${KERNEL_CONFIGS[@]/%/.config}") | LC_ALL=C sort
+}
+
+# Prints "PACKAGE VERSION" for the board's kernel.
+kernel_find_package() {
+	local package=$KERNEL_PACKAGE
+
+	case $package in
+	newest)
+		package=$(apt_run "$KERNEL_SUITE" amd64 apt-cache pkgnames \
+			linux-source- | sort -V | tail -n 1)
+		;;
+	linux-image-*)
+		package=$(apt_field "$KERNEL_SUITE" amd64 "$package" Depends)
+		package=${package%% *}
+		;;
+	esac
+	echo "$package $(apt_field "$KERNEL_SUITE" amd64 "$package" Version)"
+}
+
+# Sets KERNEL_DIR, which holds config-time and built files and so serves as
+# KDIR, and KERNEL_SOURCE. Builds nothing.
+kernel_locate() {
+	local found key
+
+	found=$(remembered "$KERNEL_SUITE-$KERNEL_PACKAGE" kernel_find_package)
+	KERNEL_DEB=${found% *}
+	KERNEL_SOURCE=$CACHE/source/linux-${found#* }
+	key=$({
+		echo "$found"
+		((${#KERNEL_CONFIGS[@]} == 0)) || kernel_options
+	} | digest)
+	KERNEL_DIR=$CACHE/kernel/$KERNEL_NAME-$key
+}
+
+# Makes sure that the loaded board's kernel is built.
+kernel_need() {
+	kernel_locate
+	[[ -f $KERNEL_DIR/.built ]] && return
+	say "the $KERNEL_NAME kernel is not cached yet; this takes a few minutes"
+	need_packages kernel "$BOARD_TRIPLE"
+	# One at a time on the whole machine: each build uses every core.
+	locked "$CACHE/kernel/lock" kernel_create
+}
+
+kernel_create() {
+	[[ -f $KERNEL_DIR/.built ]] && return
+	if ((${#KERNEL_CONFIGS[@]})); then
+		kernel_configure
+		kernel_compile
+	else
+		kernel_unpack_stock
+	fi
+	touch "$KERNEL_DIR/.built"
+	ln -sfn "${KERNEL_DIR##*/}" "$CACHE/kernel/$KERNEL_NAME"
+}
+
+kernel_unpack_source() {
+	local dir=$1
+
+	say "unpacking $KERNEL_DEB"
+	apt_unpack "$dir/deb" "$KERNEL_SUITE" amd64 "$KERNEL_DEB"
+	# A third of the tree is register lists for one family of GPUs.
+	xz -dc -T0 "$dir/deb/usr/src/$KERNEL_DEB.tar.xz" |
+		tar -x -C "$dir" --strip-components=1 --no-same-owner \
+			--exclude='*/drm/amd/include/asic_reg'
+	rm -r "$dir/deb"
+}
+
+# kernel_make ARG...: make, for the loaded board's kernel or a module of it.
+kernel_make() {
+	make -j"$JOBS" ARCH="$KERNEL_ARCH" CROSS_COMPILE="$BOARD_TRIPLE-" \
+		CROSS_COMPILE_COMPAT=arm-linux-gnueabihf- \
+		KBUILD_BUILD_USER=dev KBUILD_BUILD_HOST=tickprof "$@"
+}
+
+kernel_configure() {
+	local last=$CACHE/kernel/$KERNEL_NAME
+
+	cached "$KERNEL_SOURCE" kernel_unpack_source
+	# After a change of options, most of the last build is still good.
+	if [[ ! -d $KERNEL_DIR && $last/source -ef $KERNEL_SOURCE ]]; then
+		rm -rf "$KERNEL_DIR.new"
+		cp -a "$last/" "$KERNEL_DIR.new"
+		rm "$KERNEL_DIR.new/.built"
+		mv "$KERNEL_DIR.new" "$KERNEL_DIR"
+	fi
+	mkdir -p "$KERNEL_DIR"
+	kernel_options >"$KERNEL_DIR/asked.config"
+	logged "$KERNEL_DIR/build.log" kernel_make -C "$KERNEL_SOURCE" \
+		O="$KERNEL_DIR" KCONFIG_ALLCONFIG="$KERNEL_DIR/asked.config" \
+		allnoconfig
+	kernel_check_options
+}
+
+# Kconfig silently drops an option whose dependencies are not met.
+kernel_check_options() {
+	local lost
+
+	lost=$(awk -F= 'NR == FNR { if (/^CONFIG_/) got[$1] = $2; next }
+		($1 in got ? got[$1] : "n") != $2 { printf " %s", $0 }' \
+		"$KERNEL_DIR/.config" "$KERNEL_DIR/asked.config")
+	[[ -z $lost ]] || die "the $KERNEL_NAME kernel did not take:$lost"
+}
+
+kernel_compile() {
+	say "building the $KERNEL_NAME kernel in $KERNEL_DIR"
+	# Without INET, 6.12.y has dead TCP code that calls a missing function.
+	logged "$KERNEL_DIR/build.log" kernel_make -C "$KERNEL_DIR" \
+		CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall \
+		"${KERNEL_TARGETS[@]}"
+}
+
+# Debian's own image and headers, arranged like a tree that we built.
+kernel_unpack_stock() {
+	local release=${KERNEL_DEB#linux-image-} files=$KERNEL_DIR.files
+	local series=${KERNEL_DEB#linux-image-}
+
+	series=${series%.*}
+	say "unpacking $KERNEL_DEB"
+	rm -rf "$files" "$KERNEL_DIR"
+	apt_unpack "$files" "$KERNEL_SUITE" amd64 "$KERNEL_DEB" \
+		"linux-headers-$release" "linux-headers-${release%-*}-common" \
+		"linux-kbuild-$series"
+	sed -i "s|/usr/src/|$files/usr/src/|" \
+		"$files/usr/src/linux-headers-$release/Makefile"
+	ln -s "$files/usr/src/linux-headers-$release" "$KERNEL_DIR"
+	ln -s "$files/usr/src/linux-headers-${release%-*}-common" \
+		"$KERNEL_DIR/source"
+	ln -s "$files/boot/vmlinuz-$release" "$KERNEL_DIR/$KERNEL_IMAGE"
+	kernel_extract_vmlinux "$KERNEL_DIR/$KERNEL_IMAGE" >"$KERNEL_DIR/vmlinux"
+}
+
+# The ELF file inside a bzImage: code and build id, but no symbols.
+kernel_extract_vmlinux() {
+	local sectors offset length
+
+	sectors=$(od -An -tu1 -j$((0x1f1)) -N1 "$1")
+	read -r offset length < <(od -An -tu4 -j$((0x248)) -N8 "$1")
+	dd if="$1" iflag=skip_bytes,count_bytes bs=1M status=none \
+		skip=$(((sectors + 1) * 512 + offset)) count="$length" |
+		xz -dc --single-stream
+}
+
+verb_kernel() {
+	local name
+
+	(($#)) || die "usage: ./dev kernel BOARD..."
+	for name; do
+		board_load "$name"
+		kernel_need
+		echo "$KERNEL_DIR"
+	done
+}

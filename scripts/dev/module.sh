@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Builds the driver and the test modules against a board's kernel. Kbuild
+# writes beside its sources, so it is given a mirror of them, made of links.
+
+# module_mirror DIR FOLDER...: links to those folders of the checkout, in DIR.
+module_mirror() {
+	local dir=$1
+
+	shift
+	mkdir -p "$dir"
+	find "$dir" -xtype l -delete
+	(cd "$ROOT" && find "$@" -type d) | (cd "$dir" && xargs mkdir -p)
+	(cd "$ROOT" && find "$@" -type f \( -name '*.[chS]' -o -name '*.sh' \
+		-o -name '*.mk' -o -name 'K[bc]*' -o -name 'Makefile*' \
+		-o -perm -u+x \)) |
+		while read -r file; do
+			[[ $dir/$file -ef $ROOT/$file ]] ||
+				ln -sf "$ROOT/$file" "$dir/$file"
+		done
+}
+
+# module_make DIR ARG...
+module_make() {
+	use_ccache
+	kernel_make -s -C "$KERNEL_DIR" M="$1" "${@:2}" modules >&2 </dev/null \
+		9>&- || die "the module in ${1#"$ROOT"/} did not build"
+}
+
+module_tree() {
+	echo "$BUILD/module/${KERNEL_DIR##*/}"
+}
+
+# Builds the driver for the loaded board and prints its path. The caller locks.
+module_driver() {
+	local tree stamp
+
+	tree=$(module_tree)
+	stamp=$tree/built
+	if changed_since "$stamp" "$ROOT/kernel" "$ROOT/lib"; then
+		module_mirror "$tree" kernel lib
+		touch "$stamp.new"
+		module_make "$tree/kernel"
+		mv "$stamp.new" "$stamp"
+	fi
+	echo "$tree/kernel/tickprof.ko"
+}
+
+# module_test NAME: the same for tests/modules/NAME.c.
+module_test() {
+	local name=$1 sources=$ROOT/tests/modules dir
+
+	[[ -f $sources/$name.c ]] || die "there is no tests/modules/$name.c"
+	dir=$(module_tree)/tests/$name
+	if changed_since "$dir/$name.ko" "$sources"; then
+		mkdir -p "$dir"
+		ln -sf "$sources/$name.c" "$dir"
+		printf 'obj-m := %s.o\nccflags-y := -I%s -I%s\n' "$name" \
+			"$sources" "$ROOT" >"$dir/Kbuild"
+		module_make "$dir"
+		touch "$dir/$name.ko"
+	fi
+	echo "$dir/$name.ko"
+}
+
+verb_module() {
+	(($# == 1 || $# == 2)) ||
+		DIE_STATUS=2 die "usage: ./dev module BOARD [NAME]"
+	board_load "$1"
+	need_packages kernel "$BOARD_TRIPLE"
+	kernel_need
+	if (($# == 1)); then
+		locked "$ROOT/$BUILD_LOCK" module_driver
+	else
+		locked "$ROOT/$BUILD_LOCK" module_test "$2"
+	fi
+}
