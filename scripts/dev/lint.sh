@@ -54,7 +54,7 @@ lint_once() {
 lint_input_hash() {
 	{
 		cat .clang-tidy ./*/.clang-tidy
-		"${@:2}" -MM -MG "$1" 2>/dev/null | tr -s ' \\' '\n' |
+		"${@:2}" -MM -MG "$1" 2>/dev/null | tr -s '\\ ' '\n' |
 			grep -v -e ':$' -e '^$' | xargs cat 2>/dev/null
 	} | digest
 }

@@ -118,7 +118,8 @@ test_prepare() {
 		((${#programs[@]} == 0)) ||
 			locked "$ROOT/$BUILD_LOCK" build_make "$build" "${programs[@]}"
 	done
-	for board in $(cut -s -d ' ' -f 3 <<<"$jobs" | sort -u); do
+	mapfile -t wanted < <(cut -s -d ' ' -f 3 <<<"$jobs" | sort -u)
+	for board in "${wanted[@]}"; do
 		board_load "$board"
 		need_packages board "$BOARD_TRIPLE" "${BOARD_QEMU[0]}"
 		kernel_need

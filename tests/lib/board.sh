@@ -53,7 +53,7 @@ board_run() {
 # and fails if it does. Sets OUT, which holds /out; $OUT.log is the output.
 boot() {
 	boot_start "$@"
-	boot_wait
+	boot_wait 0
 }
 
 # The same in the background, for a test that talks to the board meanwhile.
