@@ -50,6 +50,13 @@ static inline uint32_t tp_frame_offset(uint64_t frame)
 #define TP_SEGMENT_BIG_ENDIAN 0x20
 #define TP_SEGMENT_BOOT 0x40 /* sampled while the kernel started */
 
+/* How OProfile's tools are to split the samples; it changes nothing stored. */
+#define TP_SEPARATE_GIVEN 0x1
+#define TP_SEPARATE_LIB 0x2
+#define TP_SEPARATE_KERNEL 0x4
+#define TP_SEPARATE_THREAD 0x8
+#define TP_SEPARATE_CPU 0x10
+
 /*
  * A run lasts from a start, save or reset to the next, or to a stop, and has
  * one set of settings. It is stored as segments that each stand alone.
@@ -79,6 +86,7 @@ struct tp_segment {
 	const char *board_model;
 	const char *cpu_model;
 	const char *boot_id;
+	uint32_t separate;
 };
 
 #define TP_EVENT_NO_KERNEL 0x1
