@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-#include "../uapi/tickprof_counter.h"
+#include "kernel/uapi/tickprof_counter.h"
 
 /* Module load and unload. Neither touches the hardware. */
 int tp_counters_init(void);
@@ -18,13 +18,15 @@ struct tp_events;
 
 /* TICKPROF_IOC_COUNTER_SELECT. Returns the events or an ERR_PTR(). */
 struct tp_events *tp_events_select(void __user *argument);
-/* After the timers have stopped. NULL is harmless here and in the next 3. */
+/* After the timers have stopped. NULL is harmless here and in the next 4. */
 void tp_events_free(struct tp_events *events);
 unsigned int tp_events_count(const struct tp_events *events);
 /* How long before each sample to call tp_events_open_window(); 0 for never. */
 u32 tp_events_window_ns(const struct tp_events *events);
 /* -ERANGE if this mean period is longer than the one given to SELECT. */
 int tp_events_check_period(const struct tp_events *events, u32 period_ns);
+/* The longest that is safe between two samples, as counters wrap. */
+u64 tp_events_max_gap_ns(const struct tp_events *events);
 
 /* The rest run on the sampled CPU with interrupts off, and never get NULL. */
 
