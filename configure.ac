@@ -31,8 +31,7 @@ AS_IF([test "$enable_host_tools" = yes], [
 	TP_HOST_MODULE([zlib], [zlib1g-dev])
 	TP_HOST_MODULE([liblzma], [liblzma-dev])
 	TP_HOST_MODULE([libzstd], [libzstd-dev])
-	TP_HOST_LIBRARY([bfd], [bfd_init], [binutils-multiarch-dev])
-	TP_HOST_LIBRARY([opcodes], [disassembler], [binutils-multiarch-dev])
+	TP_BINUTILS
 	HOST_LIBS="$HOST_LIBS -lm"
 	PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 ])

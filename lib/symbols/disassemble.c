@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "lib/base/bytes.h"
+#include "lib/symbols/finder.h"
+#include "lib/symbols/libbfd.h"
+
+struct listing {
+	struct tp_binary *binary;
+	struct tp_disassembler *disassembler;
+	struct tp_blob code;
+	uint64_t start;
+	uint64_t end;
+	bool thumb; /* where no marker says otherwise */
+	bool typed; /* the function's own symbol said so */
+	char text[32];
+};
+
+static void name_target(void *data, uint64_t address, char *text, size_t size)
+{
+	const struct listing *listing = data;
+	struct tp_binary *binary = listing->binary;
+	struct tp_function function;
+
+	text[0] = '\0';
+	/* A module's calls have no targets until the kernel loads it. */
+	if (binary->code->header->type == ET_REL ||
+	    !tp_binary_function(binary, address, &function))
+		return;
+	if (address == function.start)
+		snprintf(text, size, "%s", function.name);
+	else
+		snprintf(text, size, "%s+0x%" PRIx64, function.name,
+			 address - function.start);
+}
+
+/* The bytes from an address to the end of its section or segment. */
+static struct tp_blob code_from(const struct tp_file *file, uint64_t address)
+{
+	const struct tp_file_section *section =
+		tp_file_code_section(file, address);
+	const struct tp_elf_segment *segment;
+	struct tp_blob bytes = tp_file_section_bytes(file, section);
+	uint64_t skip = section ? address - section->header.sh_addr : 0;
+
+	if (!file->nr_sections) {
+		segment = tp_elf_load_at_address(file->reader, address);
+		if (!segment || !(segment->flags & PF_X))
+			return bytes;
+		bytes.data = file->bytes.data + segment->offset;
+		bytes.size = (size_t)segment->file_size;
+		skip = address - segment->address;
+	}
+	if (skip >= bytes.size)
+		return (struct tp_blob){ 0 };
+	return (struct tp_blob){ bytes.data + skip, bytes.size - (size_t)skip };
+}
+
+/* A literal pool, or bytes that are no instruction. */
+static void show_as_data(struct listing *listing, struct tp_instruction *insn,
+			 uint64_t limit)
+{
+	bool big_endian = listing->binary->code->header->big_endian;
+	uint64_t left = listing->code.size - (insn->address - listing->start);
+	const char *directive = ".byte";
+	struct tp_cursor in;
+
+	left = TP_MIN(left, limit - insn->address);
+	insn->size = 1;
+	if (left >= 4 && insn->address % 4 == 0) {
+		directive = ".word";
+		insn->size = 4;
+	} else if (left >= 2 && insn->address % 2 == 0) {
+		directive = ".short";
+		insn->size = 2;
+	}
+	in = tp_cursor_over(insn->bytes, insn->size, big_endian);
+	snprintf(listing->text, sizeof(listing->text), "%s\t0x%0*" PRIx64,
+		 directive, (int)insn->size * 2, tp_get_uint(&in, insn->size));
+	insn->text = listing->text;
+}
+
+static void decode(struct listing *listing, struct tp_instruction *insn)
+{
+	const struct tp_symtab *table = &listing->binary->table;
+	const struct tp_marker *marker = tp_symtab_marker(table, insn->address);
+	size_t skip = (size_t)(insn->address - listing->start);
+	bool thumb = listing->thumb;
+
+	insn->bytes = listing->code.data + skip;
+	/* Markers may have been stripped from just this part of the file. */
+	if (marker && marker->address < listing->start && marker->kind == 'd')
+		marker = NULL;
+	if (marker && marker->kind == 'd') {
+		bool last = marker + 1 ==
+			    table->markers.items + table->markers.count;
+
+		show_as_data(listing, insn,
+			     last ? listing->end : marker[1].address);
+		return;
+	}
+	if (marker && (marker->address >= listing->start || !listing->typed))
+		thumb = marker->kind == 't';
+	insn->size = tp_disassemble(listing->disassembler, insn->address, thumb,
+				    &insn->text);
+	if (!insn->size || insn->size > listing->code.size - skip)
+		show_as_data(listing, insn, listing->end);
+}
+
+int tp_binary_disassemble(
+	struct tp_binary *binary, uint64_t start, uint64_t end, bool thumb,
+	int (*visit)(void *data, const struct tp_instruction *insn), void *data)
+{
+	struct listing listing = { binary, .start = start, .thumb = thumb };
+	struct tp_instruction insn = { .address = start };
+	const struct tp_symtab_entry *symbol;
+	struct tp_function function;
+	int err;
+
+	if (!binary->code)
+		tp_search(binary, TP_EFFORT_EVERYWHERE);
+	if (binary->code)
+		listing.code = code_from(binary->code, start);
+	if (!listing.code.size)
+		return -ENODATA;
+	listing.end = TP_MIN(end, start + listing.code.size);
+	symbol = tp_binary_lookup(binary, start, &function);
+	if (symbol && symbol->type != STT_NOTYPE &&
+	    symbol->extent != TP_EXTENT_STUB) {
+		listing.typed = true;
+		listing.thumb = symbol->thumb;
+	}
+	err = tp_disassembler_new(binary->code, listing.code, start,
+				  name_target, &listing, &listing.disassembler);
+	for (; !err && insn.address < listing.end; insn.address += insn.size) {
+		decode(&listing, &insn);
+		err = visit(data, &insn);
+	}
+	tp_disassembler_free(listing.disassembler);
+	return err;
+}
