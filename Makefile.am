@@ -39,6 +39,7 @@ unit_tests =
 include lib/base/local.mk
 include lib/samplefile/local.mk
 include lib/symbols/local.mk
+include lib/unwind/step.mk
 include utils/common/local.mk
 include tests/unit/local.mk
 

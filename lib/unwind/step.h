@@ -87,11 +87,18 @@ static inline tp_word tp_step_rule_address(const struct tp_step_frame *frame)
  * of a signal frame: callers must still bound the depth. They also check that
  * the new pc is code, and may ask tp_step_follows_call().
  *
- * A return address of zero is BAD_FRAME. Only OUTERMOST gives COMPLETE, and a
- * frame record that holds two zeros.
+ * A return address of zero is BAD_FRAME. Only OUTERMOST gives COMPLETE, and on
+ * arm64 a frame pointer of zero, with which that ABI ends the chain.
  */
 int tp_step(struct tp_step_frame *frame, const struct tickprof_rule *rule,
 	    struct tp_step_memory *memory);
+
+/* Reads one word of stack, and returns a step's result. */
+int tp_step_read(struct tp_step_memory *memory, unsigned int abi,
+		 tp_word address, tp_word *value);
+
+/* Sets the frame's pc and Thumb state from a return address. */
+void tp_step_set_return(struct tp_step_frame *frame, tp_word address);
 
 /* Whether a rule is well formed. tp_step() is memory-safe with any rule. */
 bool tp_step_rule_is_valid(const struct tickprof_rule *rule);
@@ -116,7 +123,8 @@ bool tp_step_find_signal_rule(const struct tp_step_frame *frame,
 /*
  * The rule for code that is taken to keep frame pointers. For an exact pc it
  * looks a few instructions ahead, to tell whether the function has a record of
- * its own just now: a leaf, a prologue or an epilogue may not.
+ * its own just now: a leaf, a prologue or an epilogue may not. FRAME_POINTER
+ * means that it has, or that the look ahead found nothing.
  */
 void tp_step_guess_rule(const struct tp_step_frame *frame,
 			struct tp_step_memory *memory,
