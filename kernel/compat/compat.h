@@ -17,7 +17,10 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
+#include <linux/security.h>
 #include <linux/uaccess.h>
+
+#include <asm/cacheflush.h>
 
 #include "probed.h"
 
@@ -38,6 +41,7 @@
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0
 #endif
+#define TP_PF_NO_USER_CODE (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)
 
 #ifndef TP_HAVE_HRTIMER_HARD
 #define HRTIMER_MODE_ABS_PINNED_HARD HRTIMER_MODE_ABS_PINNED
@@ -122,7 +126,37 @@ static inline u32 tp_medium_number(const struct super_block *sb)
 	return 0;
 }
 
+/* With a virtually tagged cache, a mapping's reader sees only what is flushed. */
+static inline void tp_flush_aliased_caches(void)
+{
+#ifdef CONFIG_CPU_CACHE_VIVT
+	flush_cache_all();
+#endif
+}
+
+/* Whether lockdown forbids showing the kernel's workings, even to root. */
+static inline bool tp_locked_down(void)
+{
+#ifdef TP_HAVE_LOCKDOWN
+	return security_locked_down(LOCKDOWN_PERF);
+#else
+	return false;
+#endif
+}
+
 #ifdef CONFIG_MODULES
+/* The entries of /sys/module, or NULL. */
+static inline struct kset *tp_module_kset(void)
+{
+#ifndef CONFIG_SYSFS
+	return NULL;
+#elif defined(MODULE)
+	return THIS_MODULE->mkobj.kobj.kset;
+#else
+	return module_kset;
+#endif
+}
+
 /* Returns the size of a module's lasting or init text. */
 static inline unsigned long tp_module_text(const struct module *module,
 					   bool init, unsigned long *start)

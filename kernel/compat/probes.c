@@ -11,6 +11,7 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sched.h>
+#include <linux/security.h>
 #include <linux/uaccess.h>
 #include <linux/workqueue.h>
 
@@ -88,6 +89,11 @@ PROBE(MODULE_MEMORY)
 PROBE(COPY_NOFAULT)
 {
 	EXISTS(copy_from_user_nofault);
+}
+
+PROBE(LOCKDOWN)
+{
+	EXISTS(LOCKDOWN_PERF);
 }
 
 /* Keep this last: it shows that the compiler read to the end. */

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later WITH Linux-syscall-note */
 /*
- * The interface of /dev/tickprof. The one file that is open for writing owns
- * the sampler, and closing it stops sampling; a read-only one answers only
- * TICKPROF_IOC_INFO. Every structure has the same layout for 32-bit and 64-bit
- * callers, in the board's byte order.
+ * The interface of /dev/tickprof. One open file at a time can configure the
+ * sampler; it then owns it, and closing it stops sampling. Every structure has
+ * the same layout for 32-bit and 64-bit callers, in the board's byte order.
  *
  * Samples arrive in one mapped ring per CPU. What they refer to (images and
  * mappings) is rare and is worked out in process context, so it arrives apart,
@@ -33,6 +32,10 @@
 #define TICKPROF_MAX_EVENTS 8
 #define TICKPROF_MAX_WEIGHTS (1 + 2 * TICKPROF_MAX_EVENTS)
 #define TICKPROF_MAX_NOTE 16384
+#define TICKPROF_MAX_NOTE_BACKLOG (1 << 20)
+#define TICKPROF_MAX_RING_BYTES (64 << 20)
+#define TICKPROF_MAX_PATH 4096
+#define TICKPROF_MAX_MAPPINGS 4096 /* executable ones, in a snapshot */
 #define TICKPROF_COMM_SIZE 16
 #define TICKPROF_SYMBOL_SIZE 512
 

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* /dev/tickprof. uapi/tickprof.h describes its protocol. */
+#include <linux/capability.h>
+#include <linux/compat.h>
+#include <linux/miscdevice.h>
+#include <linux/poll.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "kernel/compat/compat.h"
+#include "kernel/counter/events.h"
+#include "kernel/file.h"
+#include "kernel/session.h"
+#include "kernel/text.h"
+
+#define IS_COUNTER_COMMAND(command) ((_IOC_NR(command) & 0xf0) == 0x20)
+
+struct client {
+	struct mutex setup_lock; /* for setting these two */
+	struct tp_events *events;
+	struct tp_session *session; /* set once, and kept until release */
+};
+
+/* Takes no lock: mmap() calls it under the mmap lock, which setup may need. */
+static struct tp_session *session_of(struct file *file)
+{
+	struct client *client = file->private_data;
+
+	return smp_load_acquire(&client->session);
+}
+
+static long get_info(void __user *argument)
+{
+	struct tickprof_info info = {
+		.abi_major = TICKPROF_ABI_MAJOR,
+		.abi_minor = TICKPROF_ABI_MINOR,
+		.features = tp_walk_features(),
+		.nr_cpus = nr_cpu_ids,
+		.tick_ns = TICK_NSEC,
+		.word_size = sizeof(long),
+		.anchor_address = (unsigned long)&init_task,
+	};
+
+	if (!tp_timers_are_low_res())
+		info.features |= TICKPROF_FEATURE_HIGH_RES;
+	if (IS_ENABLED(CONFIG_KALLSYMS))
+		info.features |= TICKPROF_FEATURE_KALLSYMS;
+	if (TP_PREEMPT_RT)
+		info.features |= TICKPROF_FEATURE_PREEMPT_RT;
+	return copy_to_user(argument, &info, sizeof(info)) ? -EFAULT : 0;
+}
+
+static long select_events(struct client *client, void __user *argument)
+{
+	struct tp_events *events;
+
+	tp_events_free(client->events);
+	client->events = NULL;
+	events = tp_events_select(argument);
+	if (IS_ERR(events))
+		return PTR_ERR(events);
+	client->events = events;
+	return 0;
+}
+
+static long configure(struct client *client, void __user *argument)
+{
+	struct tickprof_config config;
+	struct tp_session *session;
+
+	if (copy_from_user(&config, argument, sizeof(config)))
+		return -EFAULT;
+	session = tp_session_create(&config, client->events);
+	if (IS_ERR(session))
+		return PTR_ERR(session);
+	if (copy_to_user(argument, &config, sizeof(config))) {
+		tp_session_destroy(session);
+		return -EFAULT;
+	}
+	/* Pairs with session_of(). */
+	smp_store_release(&client->session, session);
+	return 0;
+}
+
+static long set_up(struct client *client, unsigned int command,
+		   void __user *argument)
+{
+	long result;
+
+	if (mutex_lock_killable(&client->setup_lock))
+		return -EINTR;
+	if (client->session)
+		result = -EALREADY;
+	else if (command == TICKPROF_IOC_CONFIGURE)
+		result = configure(client, argument);
+	else
+		result = select_events(client, argument);
+	mutex_unlock(&client->setup_lock);
+	return result;
+}
+
+static long name_function(void __user *argument)
+{
+	struct tickprof_name_query query;
+	int error;
+
+	if (copy_from_user(&query, argument, sizeof(query)))
+		return -EFAULT;
+	error = query.reserved ? -EINVAL : tp_text_name(&query);
+	if (error)
+		return error;
+	return copy_to_user(argument, &query, sizeof(query)) ? -EFAULT : 0;
+}
+
+static long session_ioctl(struct tp_session *session, unsigned int command,
+			  unsigned long value)
+{
+	void __user *argument = (void __user *)value;
+
+	switch (command) {
+	case TICKPROF_IOC_START:
+		return tp_session_run(session, true);
+	case TICKPROF_IOC_STOP:
+		return tp_session_run(session, false);
+	case TICKPROF_IOC_SYNC:
+		return tp_session_sync(session);
+	case TICKPROF_IOC_NAME:
+		return name_function(argument);
+	case TICKPROF_IOC_OPEN_IMAGE:
+		if (value >= TICKPROF_IMAGE_FIRST_PRIVATE)
+			return -ENOENT;
+		return tp_files_open(session->files, value);
+	case TICKPROF_IOC_RELEASE_FILES:
+		tp_files_release(session->files);
+		return 0;
+	case TICKPROF_IOC_FORGET_FILES:
+		tp_files_forget(session->files);
+		return 0;
+	case TICKPROF_IOC_TEACH:
+		return tp_walker_teach(session->walker, argument);
+	}
+	return -ENOTTY;
+}
+
+static long device_ioctl(struct file *file, unsigned int command,
+			 unsigned long value)
+{
+	struct tp_session *session = session_of(file);
+	void __user *argument = (void __user *)value;
+
+	if (_IOC_TYPE(command) != TICKPROF_IOC_TYPE)
+		return -ENOTTY;
+	if (command == TICKPROF_IOC_INFO)
+		return get_info(argument);
+	if (command == TICKPROF_IOC_CONFIGURE ||
+	    command == TICKPROF_IOC_COUNTER_SELECT)
+		return set_up(file->private_data, command, argument);
+	if (IS_COUNTER_COMMAND(command))
+		return tp_counters_ioctl(command, argument);
+	return session ? session_ioctl(session, command, value) : -EBADFD;
+}
+
+static ssize_t device_read(struct file *file, char __user *to, size_t room,
+			   loff_t *position)
+{
+	struct tp_session *session = session_of(file);
+
+	return session ? tp_notes_read(&session->notes, to, room) : -EBADFD;
+}
+
+static __poll_t device_poll(struct file *file, poll_table *table)
+{
+	struct tp_session *session = session_of(file);
+
+	if (!session)
+		return EPOLLERR;
+	poll_wait(file, &session->wait, table);
+	WRITE_ONCE(session->reader_waiting, true);
+	/* Pairs with the barrier after a stack copy is committed. */
+	smp_mb();
+	if (tp_notes_waiting(&session->notes) ||
+	    tp_buffers_are_filling(session) || tp_buffers_hold_copy(session))
+		return EPOLLIN | EPOLLRDNORM;
+	return 0;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct tp_session *session = session_of(file);
+
+	return session ? tp_buffers_map(session, vma) : -EBADFD;
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	struct client *client;
+
+	/* Samples show every process's stack, whatever the node's mode. */
+	if (!capable(CAP_SYS_ADMIN) || tp_locked_down())
+		return -EPERM;
+	client = kzalloc(sizeof(*client), GFP_KERNEL);
+	if (!client)
+		return -ENOMEM;
+	mutex_init(&client->setup_lock);
+	file->private_data = client;
+	return nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	struct client *client = file->private_data;
+
+	if (client->session)
+		tp_session_destroy(client->session);
+	tp_events_free(client->events);
+	kfree(client);
+	return 0;
+}
+
+static const struct file_operations operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.read = device_read,
+	.poll = device_poll,
+	.mmap = device_mmap,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = TICKPROF_DEVICE_NAME,
+	.fops = &operations,
+	.mode = 0600,
+};
+
+int tp_device_init(void)
+{
+	return misc_register(&device);
+}
+
+void tp_device_exit(void)
+{
+	misc_deregister(&device);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <linux/hash.h>
+
+#include "kernel/file.h"
+#include "kernel/layout.h"
+#include "kernel/maps.h"
+#include "kernel/session.h"
+
+/* The outermost frame can reach this far above the initial stack pointer. */
+#define ENTRY_FRAME_BYTES 64
+
+void tp_space_enter_unlocked(struct tp_space *space)
+{
+	struct tp_session *session = space->session;
+
+	space->locked = NULL;
+	if (TP_PREEMPT_RT)
+		space->layout = tp_layouts_find(
+			session->layouts, READ_ONCE(session->files->epoch));
+}
+
+u32 tp_space_request_maps(struct tp_space *space, unsigned long sp)
+{
+	u32 id;
+
+	if (space->maps && !sp)
+		return space->maps;
+	id = tp_maps_request(space->session->maps, sp);
+	if (!space->maps)
+		space->maps = id;
+	return space->maps;
+}
+
+static noinline void leave_raw(struct tp_space *space,
+			       struct tp_code_range *range)
+{
+	range->frame = TICKPROF_FRAME_RAW | range->start;
+	space->sample_flags |= TICKPROF_SAMPLE_LATE;
+	tp_space_request_maps(space, 0);
+}
+
+static noinline bool find_unlocked(struct tp_space *space,
+				   unsigned long address,
+				   struct tp_code_range *range)
+{
+	if (space->layout) {
+		const struct tp_code_range *found =
+			tp_layout_range(space->layout, address);
+
+		if (!TP_MM_STAMP_IS_EXACT)
+			space->sample_flags |= TICKPROF_SAMPLE_LATE;
+		if (found)
+			*range = *found;
+		if (found || TP_MM_STAMP_IS_EXACT)
+			return found;
+	}
+	if (address >= TASK_SIZE)
+		return false;
+	*range = (struct tp_code_range){ .size = TASK_SIZE };
+	leave_raw(space, range);
+	return true;
+}
+
+static u32 image_of(struct tp_space *space, struct file *file)
+{
+	struct tp_files *files = space->session->files;
+	const struct inode *inode = file_inode(file);
+	struct tp_known_file *known =
+		&space->files[hash_32(inode->i_ino, TP_SPACE_FILE_BITS)];
+	struct tp_file_key key = tp_file_key_of(inode);
+
+	if (unlikely(known->epoch != READ_ONCE(files->epoch) ||
+		     !tp_same_file(&known->key, &key)))
+		tp_files_identify(files, file, known);
+	return known->image;
+}
+
+static bool find_locked(struct tp_space *space, unsigned long address,
+			struct tp_code_range *range)
+{
+	struct vm_area_struct *vma = vma_lookup(space->locked, address);
+	struct file *file;
+	u32 image;
+
+	if (unlikely(!vma || !(vma->vm_flags & VM_EXEC)))
+		return false;
+	file = tp_vma_code_file(vma);
+	if (likely(file))
+		image = image_of(space, file);
+	else
+		image = tp_files_special(space->session->files, vma);
+
+	range->start = vma->vm_start;
+	range->size = vma->vm_end - vma->vm_start;
+	range->readable = tp_vma_is_ordinary(vma);
+	range->frame = tp_user_frame(image, vma->vm_pgoff << PAGE_SHIFT,
+				     vma->vm_start);
+	if (unlikely(!image && file))
+		leave_raw(space, range);
+	if (space->nr_ranges < TP_SPACE_RANGES)
+		space->ranges[space->nr_ranges++] = *range;
+	return true;
+}
+
+bool tp_space_find_code(struct tp_space *space, unsigned long address,
+			struct tp_code_range *range)
+{
+	unsigned int i;
+
+	for (i = 0; i < space->nr_ranges; i++) {
+		if (address - space->ranges[i].start < space->ranges[i].size) {
+			*range = space->ranges[i];
+			return true;
+		}
+	}
+	if (TP_PREEMPT_RT || unlikely(!space->locked))
+		return find_unlocked(space, address, range);
+	return find_locked(space, address, range);
+}
+
+/* For want of a mapping, goes by where this thread's stack is known to be. */
+static noinline unsigned long recall_stack_end(struct tp_space *space,
+					       unsigned long sp)
+{
+	const struct mm_struct *mm = current->mm;
+	unsigned long top = READ_ONCE(mm->start_stack);
+	unsigned long end;
+
+	if (sp <= top && (top - sp) >> PAGE_SHIFT <= READ_ONCE(mm->stack_vm))
+		return top + ENTRY_FRAME_BYTES;
+	if (space->locked)
+		return 0;
+	end = tp_layouts_stack_end(space->session->layouts, sp);
+	if (!end)
+		tp_space_request_maps(space, sp);
+	return end;
+}
+
+static noinline void remember_stack(struct tp_space *space,
+				    const struct vm_area_struct *vma)
+{
+	struct tp_run run = tp_current_run();
+
+	tp_layouts_note_stack(space->session->layouts, &run, current->pid, vma);
+}
+
+unsigned long tp_space_stack_end(struct tp_space *space, unsigned long sp)
+{
+	struct vm_area_struct *vma = NULL;
+	unsigned long top;
+
+	if (!TP_PREEMPT_RT && likely(space->locked))
+		vma = vma_lookup(space->locked, sp);
+	if (unlikely(!vma))
+		return recall_stack_end(space, sp);
+	if (unlikely(!tp_vma_is_ordinary(vma)))
+		return 0;
+
+	/* Above the first thread's frames are its arguments and environment. */
+	top = space->locked->start_stack + ENTRY_FRAME_BYTES;
+	if (sp < top && top <= vma->vm_end)
+		return top;
+	remember_stack(space, vma);
+	return vma->vm_end;
+}

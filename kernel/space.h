@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The interrupted task's address space, as one sample sees it. Addresses become
+ * (image, offset) under the mmap lock, so exit, exec and dlclose cannot falsify
+ * them later. Without the lock they stay RAW, for a snapshot to resolve.
+ */
+#ifndef TP_SPACE_H
+#define TP_SPACE_H
+
+#include "kernel/file_key.h"
+#include "kernel/stack/walk.h"
+
+#define TP_SPACE_RANGES 8
+#define TP_SPACE_FILE_BITS 4
+
+struct tp_layout;
+struct tp_session;
+
+struct tp_space {
+	struct tp_session *session;
+	/* For this sample: */
+	struct mm_struct *locked; /* NULL without the lock */
+	const struct tp_layout *layout; /* in its place; may be NULL */
+	u32 maps;
+	u32 sample_flags;
+	unsigned int nr_ranges;
+	struct tp_code_range ranges[TP_SPACE_RANGES];
+	/* Across samples, to keep off the lock of the table of files: */
+	struct tp_known_file files[1 << TP_SPACE_FILE_BITS];
+};
+
+static inline void tp_space_init(struct tp_space *space,
+				 struct tp_session *session)
+{
+	space->session = session;
+}
+
+static inline void tp_space_reset(struct tp_space *space)
+{
+	space->maps = 0;
+	space->sample_flags = 0;
+	space->nr_ranges = 0;
+}
+
+void tp_space_enter_unlocked(struct tp_space *space);
+
+/*
+ * The callback is no NMI, and an rwsem's inner locks are raw and are held only
+ * with interrupts off, so trying and unlocking are safe here. Not so on
+ * PREEMPT_RT, whose unlock can turn interrupts on.
+ */
+static inline void tp_space_enter(struct tp_space *space)
+{
+	struct mm_struct *mm = current->mm;
+
+	if (!TP_PREEMPT_RT && likely(mmap_read_trylock(mm)))
+		space->locked = mm;
+	else
+		tp_space_enter_unlocked(space);
+}
+
+static inline void tp_space_leave(struct tp_space *space)
+{
+	if (likely(space->locked))
+		mmap_read_unlock(space->locked);
+}
+
+/* As tp_maps_request(), but at most one snapshot serves the sample. */
+u32 tp_space_request_maps(struct tp_space *space, unsigned long sp);
+
+/* A read of device memory can abort, and no fixup catches that. */
+static inline bool tp_vma_is_ordinary(const struct vm_area_struct *vma)
+{
+	return !(vma->vm_flags & (VM_IO | VM_PFNMAP));
+}
+
+/* The frame for `address`, which is at `offset` in `image` if there is one. */
+static inline u64 tp_user_frame(u32 image, u32 offset, unsigned long address)
+{
+	if (!image)
+		return TICKPROF_FRAME_ANON | address;
+	return (u64)image << TICKPROF_FRAME_IMAGE_SHIFT | offset;
+}
+
+#endif
