@@ -75,6 +75,12 @@ static inline unsigned int tp_step_word_size(unsigned int abi)
 	return wide ? 8 : 4;
 }
 
+static inline bool tp_step_rule_is_signal(const struct tickprof_rule *rule)
+{
+	return rule->kind == TICKPROF_RULE_SIGNAL ||
+	       rule->kind == TICKPROF_RULE_RT_SIGNAL;
+}
+
 /* The address under which the rule for this frame is filed. */
 static inline tp_word tp_step_rule_address(const struct tp_step_frame *frame)
 {

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* arm64: the kernel always keeps frame records. */
+#include "kernel/arch/arch.h"
+#include "kernel/compat/compat.h"
+
+const u32 tp_arch_features =
+	TICKPROF_FEATURE_KERNEL_STACKS | TICKPROF_FEATURE_USER_STACKS;
+
+static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
+{
+	frame->pc = regs->pc;
+	frame->regs[TICKPROF_REG_SP] = regs->sp;
+	frame->regs[TICKPROF_REG_FP] = regs->regs[29];
+	frame->regs[TICKPROF_REG_FP2] = 0;
+	frame->regs[TICKPROF_REG_LINK] = regs->regs[30];
+	frame->abi = TICKPROF_ABI_ARM64;
+	frame->flags = TP_STEP_EXACT;
+	/* Pointer authentication signs the bits that an address leaves over. */
+	frame->address_bits = vabits_actual;
+}
+
+static void load_compat(const struct pt_regs *regs, struct tp_step_frame *frame)
+{
+	frame->pc = (u32)regs->pc & ~1U;
+	frame->regs[TICKPROF_REG_SP] = (u32)regs->compat_sp;
+	frame->regs[TICKPROF_REG_FP] = (u32)regs->compat_fp;
+	frame->regs[TICKPROF_REG_FP2] = (u32)regs->compat_usr(7);
+	frame->regs[TICKPROF_REG_LINK] = (u32)regs->compat_lr;
+	frame->abi = TICKPROF_ABI_ARM;
+	frame->flags =
+		TP_STEP_EXACT | (compat_thumb_mode(regs) ? TP_STEP_THUMB : 0);
+	frame->address_bits = 0;
+}
+
+void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
+{
+	if (compat_user_mode(regs))
+		load_compat(regs, frame);
+	else
+		load(regs, frame);
+}
+
+/*
+ * Entry code points x29 at a record within the saved registers. That holds the
+ * interrupted x29 and pc, or in newer kernels two zeros.
+ */
+static struct pt_regs *entry_regs(const struct tp_step_frame *frame,
+				  struct tp_step_memory *memory)
+{
+	unsigned long *record = (void *)frame->regs[TICKPROF_REG_FP];
+	struct pt_regs *regs =
+		(void *)record - offsetof(struct pt_regs, stackframe);
+	unsigned long fp, pc;
+
+	if (regs == task_pt_regs(current))
+		return regs;
+	if (tp_kernel_stack_word(memory, &regs->sp) !=
+	    (unsigned long)(regs + 1))
+		return NULL;
+	fp = tp_kernel_stack_word(memory, &record[0]);
+	pc = tp_kernel_stack_word(memory, &record[1]);
+	if ((fp || pc) &&
+	    (fp != tp_kernel_stack_word(memory, &regs->regs[29]) ||
+	     pc != tp_kernel_stack_word(memory, &regs->pc)))
+		return NULL;
+	return regs;
+}
+
+static bool step(struct tp_step_frame *frame, struct tp_step_memory *memory)
+{
+	static const struct tickprof_rule rule = {
+		.kind = TICKPROF_RULE_FRAME_POINTER,
+		.cfa_reg = TICKPROF_REG_FP,
+	};
+
+	return tp_kernel_follow_record(frame, &rule, memory);
+}
+
+enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
+					    struct tp_stack *stack)
+{
+	static const struct tp_kernel_steps steps = {
+		.load = load,
+		.entry_regs = entry_regs,
+		.step = step,
+	};
+
+	return tp_walk_by_steps(&steps, regs, stack);
+}

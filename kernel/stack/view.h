@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The interrupted task's memory, as the stepper sees it. A read of a device
+ * could hang the bus, so stack is read only from the mapping that holds sp and
+ * code only from executable mappings of ordinary memory.
+ */
+#ifndef TP_STACK_VIEW_H
+#define TP_STACK_VIEW_H
+
+#include "kernel/stack/walk.h"
+#include "lib/unwind/step.h"
+
+#define TP_VIEW_BYTES 4096
+
+struct tp_view {
+	struct tp_step_memory memory;
+	struct tp_code_range code; /* the one last asked for */
+	struct tp_space *space;
+	unsigned long sampled_pc;
+	unsigned long floor; /* of the stack; memory.limit is its end */
+	u8 *buffer; /* TP_VIEW_BYTES, which its owner provides */
+};
+
+void tp_view_open(struct tp_view *view, struct tp_space *space,
+		  unsigned long pc);
+
+/* Turns to the stack that holds @sp, and reads about @expected bytes of it. */
+void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
+			 unsigned long expected);
+
+/* Sets view->code, or returns false if @address is not executable. */
+static inline bool tp_view_find_code(struct tp_view *view,
+				     unsigned long address)
+{
+	if (address - view->code.start < view->code.size ||
+	    tp_space_find_code(view->space, address, &view->code))
+		return true;
+	view->code.size = 0;
+	return false;
+}
+
+/* Pages that are absent come out as zeros. */
+void tp_view_copy_stack(unsigned long sp, u8 *to, unsigned long size);
+
+#endif
