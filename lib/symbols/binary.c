@@ -6,6 +6,7 @@
 
 #include "lib/symbols/debuginfo.h"
 #include "lib/symbols/finder.h"
+#include "lib/symbols/libbfd.h"
 #include "lib/unwind/function.h"
 
 void tp_binary_forget(struct tp_binary *binary)
@@ -22,6 +23,7 @@ void tp_binary_free(struct tp_binary *binary)
 		return;
 	tp_function_index_free(binary->starts);
 	tp_symtab_uninit(&binary->table);
+	tp_symtab_uninit(&binary->variables);
 	tp_file_close(binary->mini_debug);
 	tp_vec_for_each(file, &binary->files)
 		tp_file_close(*file);
@@ -52,13 +54,14 @@ struct tp_file *tp_binary_file(struct tp_binary *binary)
 
 void tp_binary_info(const struct tp_binary *binary, struct tp_binary_info *info)
 {
-	const struct tp_file *file = best_file(binary);
+	struct tp_file *file = best_file(binary);
 	const struct tp_file *debug =
 		binary->debug ? binary->debug : binary->symbols;
 
 	*info = (struct tp_binary_info){
 		.path = file->path,
 		.debug_path = debug && debug != file ? debug->path : NULL,
+		.format = tp_bfd_format(file),
 		.machine = file->header->machine,
 		.is_64 = file->header->is_64,
 		.big_endian = file->header->big_endian,
@@ -75,6 +78,15 @@ bool tp_binary_address_to_offset(const struct tp_binary *binary,
 				 uint64_t address, uint64_t *offset)
 {
 	return tp_file_address_to_offset(best_file(binary), address, offset);
+}
+
+const char *tp_binary_section_name(const struct tp_binary *binary,
+				   uint64_t address)
+{
+	const struct tp_file_section *section =
+		tp_file_code_section(best_file(binary), address);
+
+	return section ? section->name : NULL;
 }
 
 /* A compressed file of just the symbols that .dynsym lacks. */

@@ -34,6 +34,7 @@ struct tp_line {
 struct tp_binary_info {
 	const char *path;
 	const char *debug_path; /* NULL while no separate file is in use */
+	const char *format; /* libbfd's name for it, such as "elf64-x86-64" */
 	uint16_t machine; /* EM_* */
 	bool is_64;
 	bool big_endian;
@@ -46,6 +47,10 @@ bool tp_binary_offset_to_address(const struct tp_binary *binary,
 				 uint64_t offset, uint64_t *address);
 bool tp_binary_address_to_offset(const struct tp_binary *binary,
 				 uint64_t address, uint64_t *offset);
+
+/* The section of code that holds the address, or NULL. */
+const char *tp_binary_section_name(const struct tp_binary *binary,
+				   uint64_t address);
 
 /* False when no symbol covers the address. */
 bool tp_binary_function(struct tp_binary *binary, uint64_t address,

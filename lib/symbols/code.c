@@ -99,7 +99,7 @@ int tp_code_add_section(struct tp_code *code, const struct tp_section *section)
 	struct placed_section placed = { section->address, NULL };
 
 	/* kptr_restrict turns every address into zero. */
-	if (!section->address || !section->name)
+	if ((!section->address && code->base) || !section->name)
 		return 0;
 	tp_vec_for_each(known, &code->sections)
 		if (!strcmp(known->name, section->name))
@@ -173,9 +173,26 @@ static bool shift_from_names(struct tp_code *code)
 	return false;
 }
 
+static bool was_not_moved(const struct tp_code *code,
+			  const struct tp_file *file)
+{
+	static const char *const starts[] = { "_text", "_stext" };
+	const struct tp_file_section *text = tp_file_section(file, ".text");
+	uint64_t address;
+
+	/* 32-bit ARM has no KASLR. */
+	if (file->header->machine == EM_ARM || !code->base ||
+	    (text && text->header.sh_addr == code->base))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (tp_binary_symbol(code->binary, starts[i], &address) &&
+		    address == code->base)
+			return true;
+	return false;
+}
+
 static bool find_shift(struct tp_code *code, const struct tp_file *file)
 {
-	const struct tp_file_section *text;
 	uint64_t address;
 
 	if (code->anchor_symbol && code->anchor_address &&
@@ -188,12 +205,7 @@ static bool find_shift(struct tp_code *code, const struct tp_file *file)
 	if (shift_from_names(code))
 		return true;
 	code->shift = 0;
-	text = tp_file_section(file, ".text");
-	/* 32-bit ARM never moves its kernel. */
-	return file->header->machine == EM_ARM ||
-	       (text && text->header.sh_addr == code->base) ||
-	       (tp_binary_symbol(code->binary, "_text", &address) &&
-		address == code->base);
+	return was_not_moved(code, file);
 }
 
 static bool locate_in_kernel(struct tp_code *code, const struct tp_file *file,

@@ -20,6 +20,8 @@ struct tp_debuginfod {
 			      char **path);
 	int (*find_executable)(void *client, const unsigned char *id, int size,
 			       char **path);
+	int (*find_source)(void *client, const unsigned char *id, int size,
+			   const char *file, char **path);
 	bool warned;
 };
 
@@ -45,6 +47,7 @@ static struct tp_debuginfod *load_client(const struct tp_log *log)
 
 	if (library && resolve(library, "debuginfod_begin", &self->begin) &&
 	    resolve(library, "debuginfod_end", &self->end) &&
+	    resolve(library, "debuginfod_find_source", &self->find_source) &&
 	    resolve(library, "debuginfod_find_debuginfo",
 		    &self->find_debuginfo) &&
 	    resolve(library, "debuginfod_find_executable",
@@ -57,32 +60,57 @@ static struct tp_debuginfod *load_client(const struct tp_log *log)
 	return self;
 }
 
-char *tp_debuginfod_fetch(struct tp_finder *finder, const struct tp_id *id,
-			  bool executable)
+static struct tp_debuginfod *get_client(struct tp_finder *finder,
+					const struct tp_id *id)
 {
-	struct tp_debuginfod *self;
-	char *path = NULL;
-	int fd;
-
 	if (id->kind != TP_ID_BUILD || !tp_debuginfod_wanted())
 		return NULL;
 	if (!finder->debuginfod)
 		finder->debuginfod = load_client(&finder->log);
-	self = finder->debuginfod;
-	if (!self || !self->client)
-		return NULL;
-	fd = (executable ? self->find_executable : self->find_debuginfo)(
-		self->client, id->bytes, id->size, &path);
+	return finder->debuginfod && finder->debuginfod->client ?
+		       finder->debuginfod :
+		       NULL;
+}
+
+static char *take_answer(struct tp_finder *finder, int fd, char *path)
+{
 	if (fd >= 0) {
 		close(fd);
 		return path;
 	}
-	if (fd != -ENOENT && !self->warned) {
-		self->warned = true;
+	if (fd != -ENOENT && !finder->debuginfod->warned) {
+		finder->debuginfod->warned = true;
 		tp_warn(&finder->log, "debuginfod: %s; check DEBUGINFOD_URLS",
 			strerror(-fd));
 	}
 	return NULL;
+}
+
+char *tp_debuginfod_fetch(struct tp_finder *finder, const struct tp_id *id,
+			  bool executable)
+{
+	struct tp_debuginfod *self = get_client(finder, id);
+	char *path = NULL;
+	int fd;
+
+	if (!self)
+		return NULL;
+	fd = (executable ? self->find_executable : self->find_debuginfo)(
+		self->client, id->bytes, id->size, &path);
+	return take_answer(finder, fd, path);
+}
+
+char *tp_debuginfod_fetch_source(struct tp_finder *finder,
+				 const struct tp_id *id, const char *file)
+{
+	struct tp_debuginfod *self = get_client(finder, id);
+	char *path = NULL;
+	int fd;
+
+	if (!self || file[0] != '/')
+		return NULL;
+	fd = self->find_source(self->client, id->bytes, id->size, file, &path);
+	return take_answer(finder, fd, path);
 }
 
 void tp_debuginfod_free(struct tp_debuginfod *client)

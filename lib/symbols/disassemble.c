@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "lib/base/bytes.h"
+#include "lib/base/text.h"
 #include "lib/symbols/finder.h"
 #include "lib/symbols/libbfd.h"
 
@@ -13,10 +14,93 @@ struct listing {
 	struct tp_blob code;
 	uint64_t start;
 	uint64_t end;
+	uint64_t address; /* of the instruction at hand */
+	size_t size; /* the same; 0 while it is being measured */
 	bool thumb; /* where no marker says otherwise */
 	bool typed; /* the function's own symbol said so */
 	char text[32];
 };
+
+static bool find_variable(struct tp_binary *binary, uint64_t address,
+			  struct tp_function *variable)
+{
+	const struct tp_range *range;
+
+	if (!binary->variables_read)
+		tp_symtab_add_variables(&binary->variables,
+					binary->symbols ? binary->symbols :
+							  binary->code);
+	binary->variables_read = true;
+	range = tp_ranges_find(&binary->variables.functions, address);
+	if (range)
+		tp_symtab_describe(&binary->variables, range, variable);
+	return range != NULL;
+}
+
+static bool get_relocation(const struct tp_file_section *table, int index,
+			   GElf_Rela *relocation)
+{
+	Elf_Data *data = elf_getdata(table->scn, NULL);
+	GElf_Rel plain;
+
+	if (table->header.sh_type == SHT_RELA)
+		return gelf_getrela(data, index, relocation) != NULL;
+	if (table->header.sh_type != SHT_REL ||
+	    !gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){ plain.r_offset, plain.r_info, 0 };
+	return true;
+}
+
+/* NULL for a section's symbol, which tells a reader nothing. */
+static const char *relocation_target(const struct tp_file *file,
+				     const GElf_Rela *relocation)
+{
+	const struct tp_file_section *symbols =
+		tp_file_section(file, ".symtab");
+	GElf_Sym symbol;
+
+	if (!symbols ||
+	    !gelf_getsym(elf_getdata(symbols->scn, NULL),
+			 (int)GELF_R_SYM(relocation->r_info), &symbol) ||
+	    !symbol.st_name)
+		return NULL;
+	return elf_strptr(file->elf, symbols->header.sh_link, symbol.st_name);
+}
+
+/*
+ * In a module, an operand that the kernel has yet to fill in points nowhere,
+ * and the relocation says what is meant.
+ */
+static bool name_relocation(const struct listing *listing, char *text,
+			    size_t size)
+{
+	const struct tp_file *file = listing->binary->code;
+	const struct tp_file_section *code =
+		tp_file_code_section(file, listing->address);
+	GElf_Rela relocation;
+
+	for (size_t i = 1; code && i < file->nr_sections; i++) {
+		const struct tp_file_section *table = &file->sections[i];
+
+		if (table->header.sh_info != (size_t)(code - file->sections))
+			continue;
+		for (int j = 0; get_relocation(table, j, &relocation); j++) {
+			uint64_t into = code->header.sh_addr +
+					relocation.r_offset - listing->address;
+			const char *name;
+
+			if (into >= listing->size)
+				continue;
+			name = relocation_target(file, &relocation);
+			if (name && tp_starts_with(name, ".L"))
+				return false;
+			snprintf(text, size, "%s", name ? name : "");
+			return true;
+		}
+	}
+	return false;
+}
 
 static void name_target(void *data, uint64_t address, char *text, size_t size)
 {
@@ -25,9 +109,11 @@ static void name_target(void *data, uint64_t address, char *text, size_t size)
 	struct tp_function function;
 
 	text[0] = '\0';
-	/* A module's calls have no targets until the kernel loads it. */
-	if (binary->code->header->type == ET_REL ||
-	    !tp_binary_function(binary, address, &function))
+	if (binary->code->header->type == ET_REL &&
+	    (!listing->size || name_relocation(listing, text, size)))
+		return;
+	if (!tp_binary_function(binary, address, &function) &&
+	    !find_variable(binary, address, &function))
 		return;
 	if (address == function.start)
 		snprintf(text, size, "%s", function.name);
@@ -89,6 +175,7 @@ static void decode(struct listing *listing, struct tp_instruction *insn)
 	size_t skip = (size_t)(insn->address - listing->start);
 	bool thumb = listing->thumb;
 
+	listing->address = insn->address;
 	insn->bytes = listing->code.data + skip;
 	/* Markers may have been stripped from just this part of the file. */
 	if (marker && marker->address < listing->start && marker->kind == 'd')
@@ -103,6 +190,11 @@ static void decode(struct listing *listing, struct tp_instruction *insn)
 	}
 	if (marker && (marker->address >= listing->start || !listing->typed))
 		thumb = marker->kind == 't';
+	listing->size = 0;
+	if (listing->binary->code->header->type == ET_REL)
+		listing->size =
+			tp_disassemble(listing->disassembler, insn->address,
+				       thumb, &insn->text);
 	insn->size = tp_disassemble(listing->disassembler, insn->address, thumb,
 				    &insn->text);
 	if (!insn->size || insn->size > listing->code.size - skip)

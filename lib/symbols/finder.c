@@ -42,6 +42,7 @@ void tp_finder_free(struct tp_finder *finder)
 	tp_vec_free(&finder->bundles);
 	tp_names_free(&finder->vmlinux);
 	tp_intern_free(&finder->keys);
+	tp_sources_uninit(&finder->sources);
 	tp_debuginfod_free(finder->debuginfod);
 	free(finder);
 }
@@ -61,6 +62,13 @@ int tp_finder_add_sysroot(struct tp_finder *finder, const char *path,
 		return 0;
 	free(tree.root);
 	return tp_fail_errno(error, -ENOMEM, "--sysroot %s", path);
+}
+
+const char *tp_finder_sysroot(const struct tp_finder *finder, size_t index)
+{
+	return index < finder->sysroots.count ?
+		       finder->sysroots.items[index].root :
+		       NULL;
 }
 
 int tp_finder_add_vmlinux(struct tp_finder *finder, const char *path,

@@ -18,6 +18,18 @@ struct tp_packed_file {
 	struct tp_blob bytes;
 };
 
+struct tp_source_remap {
+	char *from;
+	char *to;
+};
+
+struct tp_sources {
+	TP_VEC(struct tp_source_remap) remaps;
+	struct tp_names folders;
+	struct tp_intern keys;
+	TP_VEC(struct tp_source_text *) texts; /* by key; NULL: not found */
+};
+
 struct tp_finder {
 	struct tp_log log;
 	TP_VEC(struct tp_file_tree) sysroots;
@@ -27,6 +39,7 @@ struct tp_finder {
 	struct tp_intern keys;
 	TP_VEC(struct tp_binary *) binaries; /* by key */
 	TP_VEC(struct tp_code *) codes;
+	struct tp_sources sources;
 	struct tp_debuginfod *debuginfod;
 };
 
@@ -79,6 +92,8 @@ struct tp_binary {
 	/* What has been read from that. */
 	struct tp_symtab table;
 	size_t nr_files_read;
+	struct tp_symtab variables; /* for disassembly alone */
+	bool variables_read;
 	struct tp_file *mini_debug;
 	bool stubs_read;
 	bool debuginfo_tried;
@@ -120,9 +135,14 @@ void tp_code_free(struct tp_code *code);
 /* NULL for code that no file could hold. */
 struct tp_binary *tp_code_binary(struct tp_code *code);
 
+/* source.c */
+void tp_sources_uninit(struct tp_sources *sources);
+
 /* debuginfod.c. The caller frees the path. NULL: not asked, or not there. */
 char *tp_debuginfod_fetch(struct tp_finder *finder, const struct tp_id *id,
 			  bool executable);
+char *tp_debuginfod_fetch_source(struct tp_finder *finder,
+				 const struct tp_id *id, const char *file);
 bool tp_debuginfod_wanted(void);
 void tp_debuginfod_free(struct tp_debuginfod *client);
 

@@ -113,6 +113,11 @@ void tp_bfd_close(struct tp_file *file)
 	file->bfd = NULL;
 }
 
+const char *tp_bfd_format(struct tp_file *file)
+{
+	return get_bfd(file) ? bfd_get_target(file->bfd) : "unknown";
+}
+
 int tp_bfd_for_each_plt_stub(struct tp_file *file,
 			     int (*visit)(void *data, const char *name,
 					  uint64_t address),

@@ -6,6 +6,7 @@
 #include "lib/symbols/file.h"
 
 void tp_bfd_close(struct tp_file *file);
+const char *tp_bfd_format(struct tp_file *file);
 
 /* Visits each stub that libbfd can name; the name lasts for the callback. */
 int tp_bfd_for_each_plt_stub(struct tp_file *file,

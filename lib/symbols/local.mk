@@ -16,6 +16,7 @@ libhost_a_SOURCES += \
 	lib/symbols/linetable.c lib/symbols/linetable.h \
 	lib/symbols/ranges.c lib/symbols/ranges.h \
 	lib/symbols/search.c \
+	lib/symbols/source.c lib/symbols/source.h \
 	lib/symbols/symbols.h \
 	lib/symbols/symtab.c lib/symbols/symtab.h \
 	lib/symbols/tar.c lib/symbols/tar.h \

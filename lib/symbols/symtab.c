@@ -320,6 +320,25 @@ int tp_symtab_add_file(struct tp_symtab *table, struct tp_file *file)
 	return err == -ENOMEM ? err : 0;
 }
 
+static int add_variable(void *data, const struct symbol *symbol)
+{
+	struct tp_elf_symbol elf = symbol->elf;
+
+	if (!symbol->section || elf.type != STT_OBJECT || !elf.size)
+		return 0;
+	elf.type = STT_NOTYPE; /* an object would only mark an end */
+	return add_entry(data, &elf, section_end(symbol->section));
+}
+
+int tp_symtab_add_variables(struct tp_symtab *table, struct tp_file *file)
+{
+	struct loader loader = { table, file, 0 };
+	int err = for_each_symbol(file, add_variable, &loader);
+
+	index_functions(table);
+	return err;
+}
+
 bool tp_section_holds_stubs(const struct tp_file_section *section)
 {
 	return section && (tp_starts_with(section->name, ".plt") ||

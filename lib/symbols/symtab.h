@@ -44,9 +44,11 @@ struct tp_symtab {
 
 void tp_symtab_uninit(struct tp_symtab *table);
 
-/* Both return 0 or -ENOMEM, and leave the table ready for queries. */
+/* These return 0 or -ENOMEM, and leave the table ready for queries. */
 int tp_symtab_add_file(struct tp_symtab *table, struct tp_file *file);
 int tp_symtab_add_stubs(struct tp_symtab *table, struct tp_file *file);
+/* For a table that holds variables in place of functions. */
+int tp_symtab_add_variables(struct tp_symtab *table, struct tp_file *file);
 bool tp_section_holds_stubs(const struct tp_file_section *section);
 
 /* `range` is one of table->functions. */
