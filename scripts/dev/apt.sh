@@ -20,7 +20,7 @@ apt_sources() {
 	[[ $mirror ]] || die "this machine's apt settings name no Debian mirror"
 	echo "$kind $key $mirror $suite main"
 	security=$(apt_mirror Debian-Security)
-	if [[ $security && $suite == bookworm ]]; then
+	if [[ $security && $suite == bookworm && $kind == deb ]]; then
 		echo "$kind $key $security $suite-security main"
 	fi
 }
