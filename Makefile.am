@@ -37,6 +37,7 @@ oprofile_links =
 unit_tests =
 
 include lib/base/local.mk
+include lib/elf/local.mk
 include lib/samplefile/local.mk
 include lib/symbols/local.mk
 include lib/unwind/step.mk

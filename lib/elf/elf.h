@@ -73,7 +73,7 @@ const struct tp_elf_header *tp_elf_header(const struct tp_elf *elf);
 
 /* Copies exactly size bytes from a file offset. */
 int tp_elf_read(struct tp_elf *elf, uint64_t offset, void *buffer, size_t size);
-/* Reads an unsigned integer of 1 to 8 bytes in the file's byte order. */
+/* Reads an unsigned integer of 1, 2, 4 or 8 bytes in the file's byte order. */
 int tp_elf_read_uint(struct tp_elf *elf, uint64_t offset, size_t size,
 		     uint64_t *value);
 /*
