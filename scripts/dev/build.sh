@@ -75,6 +75,8 @@ build_install() {
 	use_ccache
 	"$2"
 	touch "$stamp.new"
+	# A parallel make install does not wait for a new config.h.
+	build_make "$1" all
 	# -C leaves alone a program that has not changed, and may be running.
 	build_make "$1" install DESTDIR="${3:-}" INSTALL="$(type -P install) -C"
 	mv "$stamp.new" "$stamp"
