@@ -118,7 +118,7 @@ test_prepare() {
 		((${#programs[@]} == 0)) ||
 			locked "$ROOT/$BUILD_LOCK" build_make "$build" "${programs[@]}"
 	done
-	mapfile -t wanted < <(cut -s -d ' ' -f 3 <<<"$jobs" | sort -u)
+	mapfile -t wanted < <(awk '$3 { print $3 }' <<<"$jobs" | sort -u)
 	for board in "${wanted[@]}"; do
 		board_load "$board"
 		need_packages board "$BOARD_TRIPLE" "${BOARD_QEMU[0]}"
