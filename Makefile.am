@@ -36,6 +36,7 @@ oprofile_links =
 # tests/unit/NAME is built from tests/unit/NAME.c.
 unit_tests =
 
+include kernel/local.mk
 include lib/base/local.mk
 include lib/elf/local.mk
 include lib/samplefile/local.mk
