@@ -42,7 +42,9 @@ include lib/elf/local.mk
 include lib/samplefile/local.mk
 include lib/symbols/local.mk
 include lib/unwind/step.mk
+include lib/profile/local.mk
 include utils/common/local.mk
+include utils/tickprof/local.mk
 include tests/unit/local.mk
 
 if OPROFILE_NAMES

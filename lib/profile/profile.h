@@ -38,6 +38,7 @@ struct tp_profile_image {
 	struct tp_code *code; /* NULL for pseudo-images */
 	uint32_t build; /* the first image that is a load of the same build */
 	bool in_kernel;
+	bool has_namesake; /* another build bears the same name */
 };
 
 struct tp_profile_function {
@@ -99,11 +100,16 @@ struct tp_origin {
 };
 
 struct tp_profile_row {
-	uint64_t time_ns; /* from the start of its board's first run */
+	uint64_t time_ns; /* the profile's time: from the start of its input */
 	uint32_t stack; /* never TP_NONE */
 	uint32_t origin;
 	uint32_t samples;
 	uint32_t periods;
+};
+
+struct tp_profile_reading {
+	struct tp_reading recorded;
+	uint32_t run;
 };
 
 struct tp_profile {
@@ -117,8 +123,8 @@ struct tp_profile {
 	TP_VEC(struct tp_profile_event) events;
 	TP_VEC(struct tp_origin) origins;
 	TP_VEC(struct tp_profile_row) rows;
-	/* The times of these three are the profile's, as a row's is. */
-	TP_VEC(struct tp_reading) readings;
+	TP_VEC(struct tp_profile_reading) readings;
+	/* Times are the profile's, and wrap if they lie before its start. */
 	TP_VEC(struct tp_mark) marks;
 	TP_VEC(struct tp_remark) remarks;
 	/* Some input holds call arcs in place of stacks. */
@@ -137,6 +143,9 @@ void tp_profile_free(struct tp_profile *profile); /* NULL is harmless */
 
 /* For a live view: forgets samples older than `time_ns`, and keeps names. */
 void tp_profile_forget(struct tp_profile *profile, uint64_t time_ns);
+
+/* Gives each process its application, where the stacks show it. */
+int tp_profile_find_applications(struct tp_profile *profile);
 
 /* A frame's function, looked up at the first call. TP_NONE: out of memory. */
 uint32_t tp_profile_function(struct tp_profile *profile, uint32_t frame);

@@ -14,6 +14,7 @@ struct output {
 	char temporary[PATH_MAX];
 	bool colour;
 	unsigned int width; /* of the terminal; 0 when it is none */
+	unsigned int height;
 };
 
 /*

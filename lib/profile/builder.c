@@ -1,0 +1,502 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Each call reserves room in a vector before it interns a key, so that running
+ * out of memory never leaves an id without its item.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "lib/base/text.h"
+#include "lib/profile/private.h"
+
+#define MAX_ROWS (UINT32_MAX - 1)
+#define FRAME_KEY_EXACT (1U << 31)
+#define FRAME_KEY_THUMB (1U << 30)
+
+#define has_room(vec) tp_vec_reserve(vec, (vec)->count + 1)
+
+uint32_t *tp_map_at(struct tp_map *map, uint64_t key)
+{
+	uint32_t id;
+	int added;
+
+	if (!has_room(&map->values))
+		return NULL;
+	added = tp_keys_add(&map->ids, key, &id);
+	if (added < 0)
+		return NULL;
+	if (added)
+		map->values.items[map->values.count++] = TP_NONE;
+	return &map->values.items[id];
+}
+
+void tp_map_free(struct tp_map *map)
+{
+	tp_keys_free(&map->ids);
+	tp_vec_free(&map->values);
+}
+
+static const char *intern_bytes(struct tp_profile *profile, const void *bytes,
+				size_t size)
+{
+	struct tp_profile_private *priv = profile->priv;
+	uint32_t id = tp_intern_find(&priv->string_ids, bytes, size);
+	char *copy;
+
+	if (id != TP_NOT_FOUND)
+		return priv->strings.items[id];
+	copy = calloc(size + 1, 1);
+	if (!copy || !has_room(&priv->strings) ||
+	    tp_intern_add(&priv->string_ids, bytes, size, &id) < 0) {
+		free(copy);
+		return NULL;
+	}
+	if (size)
+		memcpy(copy, bytes, size);
+	priv->strings.items[priv->strings.count++] = copy;
+	return copy;
+}
+
+const char *tp_profile_string(struct tp_profile *profile, const char *text)
+{
+	return intern_bytes(profile, text ? text : "", text ? strlen(text) : 0);
+}
+
+static bool own(struct tp_profile *profile, const char **text)
+{
+	*text = tp_profile_string(profile, *text);
+	return *text;
+}
+
+static bool own_blob(struct tp_profile *profile, struct tp_blob *blob)
+{
+	blob->data =
+		(const uint8_t *)intern_bytes(profile, blob->data, blob->size);
+	return blob->data;
+}
+
+/* Pointers to our strings can stand for them in a key. */
+static uint64_t word(const void *string)
+{
+	return (uintptr_t)string;
+}
+
+/* An input starts at zero, and after a reboot goes on from where it was. */
+static uint64_t run_zero(const struct tp_profile *profile,
+			 const struct tp_segment *settings)
+{
+	const struct tp_profile_run *last;
+
+	if (profile->priv->run == TP_NONE)
+		return settings->start_ns;
+	last = &profile->runs.items[profile->priv->run];
+	if (last->settings.boot_id == settings->boot_id &&
+	    last->settings.start_ns <= settings->start_ns)
+		return last->zero_ns;
+	return settings->start_ns - (last->end_ns - last->zero_ns);
+}
+
+uint32_t tp_profile_add_run(struct tp_profile *profile,
+			    const struct tp_segment *settings)
+{
+	struct tp_profile_run run = {
+		.settings = *settings,
+		.end_ns = settings->start_ns,
+		.end_wall_ns = settings->wall_ns,
+	};
+	struct tp_segment *copy = &run.settings;
+
+	for (size_t i = profile->runs.count; settings->run_id && i--;)
+		if (profile->runs.items[i].settings.run_id == settings->run_id)
+			return profile->priv->run = (uint32_t)i;
+	if (!own(profile, &copy->source) || !own(profile, &copy->writer) ||
+	    !own(profile, &copy->command) || !own(profile, &copy->hostname) ||
+	    !own(profile, &copy->machine) ||
+	    !own(profile, &copy->kernel_release) ||
+	    !own(profile, &copy->board_model) ||
+	    !own(profile, &copy->cpu_model) || !own(profile, &copy->boot_id))
+		return TP_NONE;
+	run.zero_ns = run_zero(profile, copy);
+	if (!tp_vec_push(&profile->runs, run))
+		return TP_NONE;
+	return profile->priv->run = (uint32_t)profile->runs.count - 1;
+}
+
+uint32_t tp_profile_add_event(struct tp_profile *profile,
+			      const struct tp_event *event)
+{
+	struct tp_profile_event new = { .recorded = *event };
+	struct tp_event *copy = &new.recorded;
+
+	if (!own(profile, &copy->name) || !own(profile, &copy->alias) ||
+	    !own(profile, &copy->description) ||
+	    !own(profile, &copy->cpu_type) ||
+	    !own(profile, &copy->unit_mask_description))
+		return TP_NONE;
+	tp_vec_for_each(known, &profile->events) {
+		const struct tp_event *other = &known->recorded;
+
+		/* Two CPUs have their own names for "cycles". */
+		if ((other->name == copy->name ||
+		     (*copy->alias && other->alias == copy->alias &&
+		      other->cpu_type != copy->cpu_type)) &&
+		    other->unit_mask == copy->unit_mask &&
+		    other->flags == copy->flags)
+			return other->index;
+	}
+	copy->index = (uint32_t)profile->events.count;
+	if (copy->index == TP_PROFILE_MAX_EVENTS ||
+	    !tp_vec_push(&profile->events, new))
+		return TP_NONE;
+	return copy->index;
+}
+
+static bool has_identity(const struct tp_image *image)
+{
+	return image->build_id.size || image->content_id.size;
+}
+
+static uint32_t find_build(struct tp_profile *profile,
+			   const struct tp_image *image, uint32_t index)
+{
+	struct tp_profile_private *priv = profile->priv;
+	bool by_date =
+		image->kind == TICKPROF_IMAGE_FILE && !has_identity(image);
+	const uint64_t key[] = {
+		image->kind,
+		word(image->name),
+		word(image->build_id.data),
+		word(image->content_id.data),
+		by_date ? image->size : 0,
+		by_date ? image->mtime_ns : 0,
+	};
+	uint32_t id;
+	int added;
+
+	if (!has_room(&priv->builds))
+		return TP_NONE;
+	added = tp_intern_add(&priv->build_ids, key, sizeof(key), &id);
+	if (added < 0)
+		return TP_NONE;
+	if (added)
+		priv->builds.items[priv->builds.count++] = index;
+	return priv->builds.items[id];
+}
+
+/* With nothing else to know it by, the kernel's code belongs to one boot. */
+static const char *image_scope(const struct tp_profile *profile,
+			       const struct tp_image *image)
+{
+	if (has_identity(image) || profile->priv->run == TP_NONE ||
+	    image->kind == TICKPROF_IMAGE_FILE ||
+	    image->kind == TICKPROF_IMAGE_NONE)
+		return NULL;
+	return profile->runs.items[profile->priv->run].settings.boot_id;
+}
+
+static bool note_namesakes(struct tp_profile *profile, uint32_t index)
+{
+	struct tp_profile_image *images = profile->images.items;
+	uint32_t *first = tp_map_at(&profile->priv->first_of_name,
+				    word(images[index].name));
+
+	if (!first)
+		return false;
+	if (*first == TP_NONE)
+		*first = index;
+	else
+		images[*first].has_namesake = images[index].has_namesake = true;
+	return true;
+}
+
+static uint32_t intern_image(struct tp_profile *profile,
+			     struct tp_profile_image *new,
+			     const char *kernel_release)
+{
+	struct tp_intern *ids = &profile->priv->image_ids;
+	const struct tp_image *image = &new->recorded;
+	bool is_file = image->kind == TICKPROF_IMAGE_FILE;
+	const uint64_t key[] = {
+		tp_key_pair(image->kind, image->flags),
+		image->base,
+		image->size,
+		is_file && has_identity(image) ? 0 : image->mtime_ns,
+		image->anchor_address,
+		word(image->name),
+		word(image->build_id.data),
+		word(image->content_id.data),
+		word(image_scope(profile, image)),
+	};
+	uint32_t id = tp_intern_find(ids, key, sizeof(key));
+
+	if (id != TP_NOT_FOUND)
+		return id;
+	if (profile->finder && image->kind != TICKPROF_IMAGE_NONE) {
+		new->code = tp_code_new(profile->finder, image, kernel_release);
+		if (!new->code)
+			return TP_NONE;
+	}
+	if (!has_room(&profile->images) ||
+	    tp_intern_add(ids, key, sizeof(key), &id) < 0)
+		return TP_NONE;
+	new->build = find_build(profile, image, id);
+	if (new->build == TP_NONE)
+		new->build = id;
+	profile->images.items[profile->images.count++] = *new;
+	if (new->build == id && !note_namesakes(profile, id))
+		return TP_NONE;
+	return id;
+}
+
+uint32_t tp_profile_add_image(struct tp_profile *profile,
+			      const struct tp_image *image,
+			      const char *kernel_release)
+{
+	struct tp_profile_image new = {
+		.recorded = *image,
+		.in_kernel = image->kind == TICKPROF_IMAGE_KERNEL ||
+			     image->kind == TICKPROF_IMAGE_MODULE,
+	};
+	struct tp_image *copy = &new.recorded;
+
+	if (!own(profile, &copy->name) || !own(profile, &copy->anchor_symbol) ||
+	    !own_blob(profile, &copy->build_id) ||
+	    !own_blob(profile, &copy->content_id))
+		return TP_NONE;
+	new.name = tp_profile_string(profile, tp_basename(copy->name));
+	if (!new.name)
+		return TP_NONE;
+	return intern_image(profile, &new, kernel_release);
+}
+
+uint32_t tp_profile_add_frame(struct tp_profile *profile, uint32_t image,
+			      uint32_t offset, uint64_t flags)
+{
+	struct tp_profile_frame frame = {
+		.image = image,
+		.offset = offset,
+		.function = TP_NONE,
+		.exact = flags & TICKPROF_FRAME_EXACT,
+		.thumb = flags & TICKPROF_FRAME_THUMB,
+	};
+	uint32_t high = image | (frame.exact ? FRAME_KEY_EXACT : 0) |
+			(frame.thumb ? FRAME_KEY_THUMB : 0);
+	uint32_t id;
+	int added;
+
+	if (image == TP_NONE || !has_room(&profile->frames))
+		return TP_NONE;
+	added = tp_keys_add(&profile->priv->frame_ids,
+			    tp_key_pair(high, offset), &id);
+	if (added < 0)
+		return TP_NONE;
+	if (added)
+		profile->frames.items[profile->frames.count++] = frame;
+	return id;
+}
+
+uint32_t tp_profile_add_pseudo_frame(struct tp_profile *profile,
+				     const char *name)
+{
+	const struct tp_image image = { .name = name };
+	const struct tp_function function = { .name = name, .raw_name = name };
+	uint32_t frame = tp_profile_add_frame(
+		profile, tp_profile_add_image(profile, &image, NULL), 0,
+		TICKPROF_FRAME_EXACT);
+
+	if (frame == TP_NONE ||
+	    tp_profile_name_frame(profile, frame, &function))
+		return TP_NONE;
+	return frame;
+}
+
+uint32_t tp_profile_add_stack(struct tp_profile *profile, uint32_t parent,
+			      uint32_t frame)
+{
+	uint32_t id;
+
+	if (frame == TP_NONE ||
+	    tp_keys_add(&profile->stacks, tp_key_pair(parent, frame), &id) < 0)
+		return TP_NONE;
+	return id;
+}
+
+static uint32_t intern_process(struct tp_profile *profile,
+			       const struct tp_profile_process *process)
+{
+	const uint64_t key[] = {
+		word(process->name),
+		tp_key_pair(process->pid, process->application),
+	};
+	uint32_t id;
+	int added;
+
+	if (!has_room(&profile->processes))
+		return TP_NONE;
+	added = tp_intern_add(&profile->priv->process_ids, key, sizeof(key),
+			      &id);
+	if (added < 0)
+		return TP_NONE;
+	if (added)
+		profile->processes.items[profile->processes.count++] = *process;
+	return id;
+}
+
+static bool has_leader(const struct tp_profile *profile, uint32_t index)
+{
+	const struct tp_profile_process *process =
+		&profile->processes.items[index];
+	const uint64_t key[] = { word(process->name),
+				 tp_key_pair(process->pid, index) };
+
+	return tp_intern_find(&profile->priv->task_ids, key, sizeof(key)) !=
+	       TP_NOT_FOUND;
+}
+
+/*
+ * A process bears the name of its first thread, and until that one is sampled,
+ * the name of whichever was. Idle tasks all have pid 0, and each its own name.
+ */
+static uint32_t find_process(struct tp_profile *profile, uint32_t tid,
+			     const struct tp_profile_process *wanted)
+{
+	uint32_t *latest;
+
+	if (!wanted->pid || wanted->application != TP_NONE)
+		return intern_process(profile, wanted);
+	latest = tp_map_at(&profile->priv->process_of_pid, wanted->pid);
+	if (!latest)
+		return TP_NONE;
+	if (*latest != TP_NONE && tid != wanted->pid)
+		return *latest;
+	if (*latest != TP_NONE && !has_leader(profile, *latest))
+		profile->processes.items[*latest].name = wanted->name;
+	if (*latest == TP_NONE ||
+	    profile->processes.items[*latest].name != wanted->name)
+		*latest = intern_process(profile, wanted);
+	return *latest;
+}
+
+uint32_t tp_profile_add_task(struct tp_profile *profile,
+			     const struct tp_task *task, uint32_t application)
+{
+	const struct tp_profile_process process = {
+		.name = tp_profile_string(profile, task->comm),
+		.pid = task->pid,
+		.application = application == TP_NONE ?
+				       TP_NONE :
+				       profile->images.items[application].build,
+	};
+	struct tp_profile_task new = { .comm = process.name, .tid = task->tid };
+	uint64_t key[2];
+	uint32_t id;
+	int added;
+
+	if (!new.comm || !has_room(&profile->tasks))
+		return TP_NONE;
+	new.process = find_process(profile, task->tid, &process);
+	if (new.process == TP_NONE)
+		return TP_NONE;
+	key[0] = word(new.comm);
+	key[1] = tp_key_pair(new.tid, new.process);
+	added = tp_intern_add(&profile->priv->task_ids, key, sizeof(key), &id);
+	if (added < 0)
+		return TP_NONE;
+	if (added)
+		profile->tasks.items[profile->tasks.count++] = new;
+	return id;
+}
+
+static uint32_t intern_origin(struct tp_profile *profile,
+			      const struct tp_origin *origin)
+{
+	uint32_t id;
+	int added;
+
+	_Static_assert(sizeof(*origin) == 16, "a key must have no padding");
+	if (profile->rows.count) {
+		id = profile->rows.items[profile->rows.count - 1].origin;
+		if (!memcmp(&profile->origins.items[id], origin,
+			    sizeof(*origin)))
+			return id;
+	}
+	if (!has_room(&profile->origins))
+		return TP_NONE;
+	added = tp_intern_add(&profile->priv->origin_ids, origin,
+			      sizeof(*origin), &id);
+	if (added < 0)
+		return TP_NONE;
+	if (added)
+		profile->origins.items[profile->origins.count++] = *origin;
+	return id;
+}
+
+/*
+ * The pc of a late sample is merely where interrupts came back on, so its time
+ * goes to a leaf below that.
+ */
+static uint32_t whole_stack(struct tp_profile *profile,
+			    const struct tp_profile_sum *sum)
+{
+	uint32_t *irqs_off = &profile->priv->irqs_off_frame;
+	bool idle = sum->origin.context == TICKPROF_CONTEXT_IDLE;
+
+	if (sum->origin.context == TICKPROF_CONTEXT_IRQS_OFF) {
+		if (*irqs_off == TP_NONE)
+			*irqs_off = tp_profile_add_pseudo_frame(
+				profile, "[interrupts off]");
+		return tp_profile_add_stack(profile, sum->stack, *irqs_off);
+	}
+	if (sum->stack != TP_NONE)
+		return sum->stack;
+	return tp_profile_add_stack(
+		profile, TP_NONE,
+		tp_profile_add_pseudo_frame(profile,
+					    idle ? "[idle]" : "[unknown]"));
+}
+
+static int add_event_weights(struct tp_profile *profile,
+			     const struct tp_profile_sum *sum)
+{
+	struct tp_profile_run *run = &profile->runs.items[sum->origin.run];
+	size_t at = 2 * (profile->rows.count - 1);
+
+	for (uint32_t i = 0; i < sum->nr_events; i++) {
+		const struct tp_event_weight *weight = &sum->events[i];
+		struct tp_profile_event *event =
+			&profile->events.items[weight->event];
+
+		if (!tp_vec_extend(&event->weights, at + 2))
+			return -ENOMEM;
+		event->weights.items[at] = weight->full;
+		event->weights.items[at + 1] = weight->window;
+		if (sum->origin.arc)
+			continue;
+		run->full[weight->event] += weight->full;
+		run->window[weight->event] += weight->window;
+	}
+	return 0;
+}
+
+int tp_profile_add_sum(struct tp_profile *profile,
+		       const struct tp_profile_sum *sum)
+{
+	struct tp_profile_run *run = &profile->runs.items[sum->origin.run];
+	/* The first slice began before the run did. */
+	uint64_t time_ns = TP_MAX(sum->time_ns, run->settings.start_ns);
+	struct tp_profile_row row = {
+		.time_ns = time_ns - run->zero_ns,
+		.stack = whole_stack(profile, sum),
+		.origin = intern_origin(profile, &sum->origin),
+		.samples = (uint32_t)TP_MIN(sum->samples, UINT32_MAX),
+		.periods = (uint32_t)TP_MIN(sum->periods, UINT32_MAX),
+	};
+
+	if (row.stack == TP_NONE || row.origin == TP_NONE ||
+	    profile->rows.count == MAX_ROWS ||
+	    !tp_vec_push(&profile->rows, row))
+		return -ENOMEM;
+	run->end_ns = TP_MAX(run->end_ns, time_ns);
+	profile->lacks_stacks |= sum->origin.arc;
+	return add_event_weights(profile, sum);
+}

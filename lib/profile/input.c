@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/profile/load.h"
+#include "lib/profile/private.h"
+#include "lib/symbols/bundle.h"
+
+struct input_kind {
+	/* Must not read from a pipe: the bytes would be gone. */
+	bool (*recognise)(const char *path);
+	int (*load)(struct tp_profile *profile, const char *path,
+		    struct tp_error *error);
+};
+
+static bool is_standard_input(const char *path)
+{
+	return !strcmp(path, "-");
+}
+
+static int load_standard_input(struct tp_profile *profile, const char *path,
+			       struct tp_error *error)
+{
+	(void)path;
+	return tp_reader_read_fd(profile->priv->reader, STDIN_FILENO,
+				 "standard input", error);
+}
+
+static int load_bundle(struct tp_profile *profile, const char *path,
+		       struct tp_error *error)
+{
+	return tp_bundle_read_path(profile->finder, profile->priv->reader, path,
+				   error);
+}
+
+/* What none of these claims is read as a sample file or a session folder. */
+static const struct input_kind input_kinds[] = {
+	{ is_standard_input, load_standard_input },
+	{ tp_bundle_recognise, load_bundle },
+};
+
+int tp_profile_load(struct tp_profile *profile, const char *path,
+		    struct tp_error *error)
+{
+	profile->priv->run = TP_NONE;
+	/* Another board may use the same pids. */
+	tp_map_free(&profile->priv->process_of_pid);
+	for (size_t i = 0; i < ARRAY_SIZE(input_kinds); i++)
+		if (input_kinds[i].recognise(path))
+			return input_kinds[i].load(profile, path, error);
+	return tp_reader_read_path(profile->priv->reader, path, error);
+}
+
+struct tp_reader *tp_profile_reader(struct tp_profile *profile)
+{
+	return profile->priv->reader;
+}
+
+const struct tp_log *tp_profile_log(const struct tp_profile *profile)
+{
+	return profile->priv->log.warn ? &profile->priv->log : NULL;
+}
+
+static void add_account(struct tp_account *sum, const struct tp_account *part)
+{
+	sum->taken += part->taken;
+	sum->stored += part->stored;
+	sum->lost += part->lost;
+	tp_add_weights(sum->lost_by_cause, part->lost_by_cause, TP_NR_LOSSES);
+	sum->rotated_out += part->rotated_out;
+	sum->duration_ns += part->duration_ns;
+	sum->cpu_time_ns += part->cpu_time_ns;
+	sum->nr_segments += part->nr_segments;
+	sum->nr_runs += part->nr_runs;
+}
+
+void tp_profile_add_account(struct tp_profile *profile,
+			    const struct tp_account *account)
+{
+	add_account(&profile->priv->other_account, account);
+}
+
+void tp_profile_account(const struct tp_profile *profile,
+			struct tp_account *account)
+{
+	tp_reader_account(profile->priv->reader, account);
+	add_account(account, &profile->priv->other_account);
+}

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+if HOST_TOOLS
+libhost_a_SOURCES += lib/unwind/function_none.c
+libhost_a_SOURCES += \
+	lib/profile/builder.c \
+	lib/profile/builder.h \
+	lib/profile/filter.c \
+	lib/profile/filter.h \
+	lib/profile/input.c \
+	lib/profile/load.h \
+	lib/profile/match.c \
+	lib/profile/names.c \
+	lib/profile/private.h \
+	lib/profile/profile.c \
+	lib/profile/profile.h \
+	lib/profile/query.c \
+	lib/profile/read.c \
+	lib/profile/reshape.c \
+	lib/profile/summary.c \
+	lib/profile/summary.h \
+	lib/profile/table.c \
+	lib/profile/tree.c \
+	lib/profile/tree.h
+endif

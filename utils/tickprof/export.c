@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "utils/tickprof/export.h"
+
+#include <string.h>
+
+#include "lib/base/text.h"
+#include "utils/common/message.h"
+#include "utils/tickprof/progress.h"
+#include "utils/tickprof/verbs.h"
+
+#define FORMAT_NAMES "folded, html, pprof, callgrind, speedscope, gmon or json"
+
+struct options {
+	char *format;
+	char *output;
+	int inlines;
+	struct input_options input;
+};
+
+static const struct format *const formats[] = {
+	&folded_format,
+};
+
+static const struct usage usage = {
+	.command = "tickprof export",
+	.arguments = "--format FORMAT [OPTION...] [INPUT...]",
+	.description =
+		"Write a profile as a page with a flame graph, or for another tool. FORMAT is\n" FORMAT_NAMES
+		".\n",
+	.examples =
+		"  tickprof export --format html -o flame.html --sysroot output/staging\n"
+		"  tickprof export --format pprof -o cpu.pb.gz && pprof -top cpu.pb.gz\n"
+		"  tickprof export --format folded --process app | grep malloc\n",
+};
+
+static const struct format *choose_format(const struct options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (options->format ?
+			    !strcmp(options->format, formats[i]->name) :
+			    options->output && tp_ends_with(options->output,
+							    formats[i]->suffix))
+			return formats[i];
+	if (options->format)
+		print_error("--format: '%s' is not a format; use " FORMAT_NAMES,
+			    options->format);
+	else
+		print_error("export needs --format, with one of " FORMAT_NAMES);
+	return NULL;
+}
+
+void ask_all_measures(struct export *export)
+{
+	const struct tp_profile *profile = export->input->profile;
+	struct tp_query *query = &export->query;
+	uint32_t usual = tp_profile_default_measure(profile);
+
+	if (usual < TP_MEASURE_EVENT && usual != query->measures[0])
+		query->measures[query->nr_measures++] = usual;
+	for (uint32_t i = 0; i < profile->events.count; i++)
+		if (TP_MEASURE_EVENT + i != query->measures[0])
+			query->measures[query->nr_measures++] =
+				TP_MEASURE_EVENT + i;
+}
+
+/* Most formats have no place for a header, so its worst news is said here. */
+static void warn(const struct export *export)
+{
+	const struct tp_summary *summary = &export->facts.summary;
+	char number[NUMBER_SIZE];
+
+	if (!tp_tree_size(&export->tree))
+		tp_warn(&progress_log, "the export has no samples: %s",
+			why_empty(export->input->profile, summary));
+	else if (summary->account.lost)
+		tp_warn(&progress_log,
+			"%s samples (%.1f%%) were lost; 'tickprof info' says why",
+			format_count(number, summary->account.lost),
+			percent_of(summary->account.lost,
+				   summary->account.taken));
+}
+
+static int write_file(struct export *export, const struct format *format,
+		      const char *path)
+{
+	struct output output;
+	int status = output_open(&output, path);
+
+	if (status)
+		return status;
+	if (format->binary && output.width) {
+		print_error(
+			"%s is a binary format, and this is a terminal; name a file with -o",
+			format->name);
+		return output_close(&output, EXIT_USAGE);
+	}
+	if (output.path)
+		progress_stage("writing");
+	export->file = output.file;
+	return output_close(&output, format->write(export));
+}
+
+static int export_input(const struct input *input, const struct format *format,
+			const struct options *options)
+{
+	struct export export = {
+		.input = input,
+		.chose_event = options->input.event,
+		.query = input_query(input, 0),
+	};
+	int status, err = facts_gather(&export.facts, input->profile);
+
+	export.query.stacks = true;
+	export.query.inlines = options->inlines;
+	format->ask(&export);
+	if (!err)
+		err = tp_tree_build(&export.tree, input->profile,
+				    &export.query);
+	if (!err)
+		err = tp_tree_link(&export.tree);
+	if (!err)
+		warn(&export);
+	status = err ? fail_errno(err) :
+		       write_file(&export, format, options->output);
+	tp_tree_uninit(&export.tree);
+	facts_uninit(&export.facts);
+	return status;
+}
+
+static int run(const struct options *options, const char *const *paths)
+{
+	const struct format *format = choose_format(options);
+	struct input input;
+	int status;
+
+	if (!format)
+		return EXIT_USAGE;
+	status = input_open(&input, &options->input, paths);
+	if (!status && !format->takes_arcs)
+		status = input_require_stacks(&input, "this format");
+	if (!status)
+		status = export_input(&input, format, options);
+	input_close(&input);
+	return status;
+}
+
+int export_main(int argc, const char **argv)
+{
+	struct options o = { 0 };
+	const struct poptOption table[] = {
+		{ "format", 'f', POPT_ARG_STRING, &o.format, 0,
+		  "what to write (default: by FILE's suffix)", "FORMAT" },
+		{ "output", 'o', POPT_ARG_STRING, &o.output, 0,
+		  "write to this file, not to standard output", "FILE" },
+		{ "inlines", 0, POPT_ARG_NONE, &o.inlines, 0,
+		  "give inlined functions their own frames", NULL },
+		INPUT_OPTIONS(o.input),
+		FILTER_OPTIONS(o.input),
+		POPT_TABLEEND
+	};
+	struct cmdline cmdline;
+
+	input_options_init(&o.input);
+	if (cmdline_parse(&cmdline, &usage, table, argc, argv))
+		cmdline.status = run(&o, cmdline.args);
+	cmdline_uninit(&cmdline);
+	return cmdline.status;
+}

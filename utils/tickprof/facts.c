@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "utils/tickprof/facts.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#define LABEL_WIDTH 9U
+#define MIN_WRAP_WIDTH 40U
+/* Above this percentage, a stack problem deserves a pointer to its cure. */
+#define CUT_WORTH_A_WARNING 10
+
+struct tp_buffer *facts_add(struct facts *facts, const char *label)
+{
+	if (tp_vec_push(&facts->list, (struct fact){ .label = label }))
+		return &facts->list.items[facts->list.count - 1].text;
+	facts->spare.failed = true;
+	return &facts->spare;
+}
+
+struct tp_buffer *facts_add_warning(struct facts *facts)
+{
+	struct tp_buffer *text = facts_add(facts, "Warning");
+
+	if (text != &facts->spare)
+		facts->list.items[facts->list.count - 1].warning = true;
+	return text;
+}
+
+static void put_comma(struct tp_buffer *text)
+{
+	if (text->size)
+		tp_put_text(text, ", ");
+}
+
+static void put_item(struct tp_buffer *text, const char *prefix,
+		     const char *value)
+{
+	if (!*value)
+		return;
+	put_comma(text);
+	tp_put_format(text, "%s%s", prefix, value);
+}
+
+void put_wall_time(struct tp_buffer *text, uint64_t wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / TP_NS_PER_S);
+	char date[NUMBER_SIZE];
+	struct tm parts;
+
+	if (gmtime_r(&seconds, &parts) &&
+	    strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", &parts))
+		tp_put_text(text, date);
+}
+
+static void add_board(struct facts *facts, const struct tp_profile *profile)
+{
+	const struct tp_segment *first = &profile->runs.items[0].settings;
+	struct tp_buffer *text = facts_add(facts, "Board");
+	bool one_command = true;
+
+	put_item(text, "", first->hostname);
+	put_item(text, "", first->board_model);
+	put_item(text, "",
+		 *first->cpu_model ? first->cpu_model : first->machine);
+	if (first->nr_cpus) {
+		put_comma(text);
+		tp_put_format(text, "%u CPU%s", first->nr_cpus,
+			      first->nr_cpus == 1 ? "" : "s");
+	}
+	put_item(text, "Linux ", first->kernel_release);
+	if (!text->size)
+		tp_put_text(text, "not recorded");
+	if (facts->summary.nr_boards > 1)
+		tp_put_format(text, "; and %u more (boards or boots)",
+			      facts->summary.nr_boards - 1);
+	tp_vec_for_each(run, &profile->runs)
+		one_command &= run->settings.command == first->command;
+	if (one_command && *first->command)
+		tp_put_text(facts_add(facts, "Command"), first->command);
+}
+
+/* Never rounds a flaw away to 100%. */
+static double complete_percent(const struct tp_summary *summary)
+{
+	uint64_t complete = summary->by_end[TICKPROF_END_COMPLETE];
+	double share = percent_of(complete, summary->samples);
+
+	return complete < summary->samples ? TP_MIN(share, 99.9) : share;
+}
+
+static void add_samples(struct facts *facts, const struct tp_profile *profile)
+{
+	const struct tp_summary *summary = &facts->summary;
+	struct tp_buffer *text = facts_add(facts, "Samples");
+	char number[NUMBER_SIZE];
+
+	tp_put_text(text, format_count(number, summary->samples));
+	if (summary->account.duration_ns)
+		tp_put_format(
+			text, " in %s",
+			format_duration(number,
+					(double)summary->account.duration_ns));
+	if (summary->hz_achieved > 0)
+		tp_put_format(text, " at %.0f Hz", summary->hz_achieved);
+	if (summary->hz_asked)
+		tp_put_format(text, " (%s%u asked)",
+			      summary->mixed_rates ? "up to " : "",
+			      summary->hz_asked);
+	tp_put_format(text, ", %s lost",
+		      format_count(number, summary->account.lost));
+	if (profile->lacks_stacks)
+		tp_put_text(text, ", call arcs but no stacks");
+	else if (summary->samples)
+		tp_put_format(text, ", %.1f%% of stacks complete",
+			      complete_percent(summary));
+}
+
+static void add_contexts(struct facts *facts)
+{
+	const struct tp_summary *summary = &facts->summary;
+	struct tp_buffer *text;
+
+	if (!summary->all_contexts)
+		return;
+	text = facts_add(facts, "Time");
+	for (unsigned int i = 0; i <= TICKPROF_NR_CONTEXTS; i++) {
+		if (!summary->by_context[i] && i != TICKPROF_CONTEXT_IDLE)
+			continue;
+		put_comma(text);
+		tp_put_format(text, "%.1f%% %s",
+			      percent_of(summary->by_context[i],
+					 summary->all_contexts),
+			      i == TICKPROF_CONTEXT_IRQS_OFF ?
+				      "interrupts off" :
+				      tp_context_name(i));
+	}
+}
+
+static void add_interrupts(struct facts *facts)
+{
+	const struct tp_summary *summary = &facts->summary;
+	char number[NUMBER_SIZE];
+	struct tp_buffer *text;
+
+	if (!summary->by_context[TICKPROF_CONTEXT_IRQS_OFF] ||
+	    !summary->nr_interrupts)
+		return;
+	text = facts_add(facts, "IRQs");
+	tp_put_text(text, "handlers count as [interrupts off]; most fired:");
+	for (uint32_t i = 0; i < summary->nr_interrupts; i++)
+		tp_put_format(
+			text, "%s %s (%s)", i ? "," : "",
+			summary->interrupts[i].name,
+			format_count(number, summary->interrupts[i].count));
+}
+
+static void add_events(struct facts *facts, const struct tp_profile *profile)
+{
+	char number[NUMBER_SIZE];
+
+	for (uint32_t i = 0; i < profile->events.count; i++) {
+		struct tp_event_total event =
+			tp_profile_event_total(profile, i);
+		struct tp_buffer *text = facts_add(facts, "Event");
+
+		tp_put_format(
+			text, "%s %s, ", format_count(number, event.total),
+			tp_profile_measure_name(profile, TP_MEASURE_EVENT + i));
+		if (event.window_ns)
+			tp_put_format(
+				text,
+				"credited by %s windows scaled to that total%s",
+				format_duration(number,
+						(double)event.window_ns),
+				event.by_periods ? " and in part " : "");
+		if (event.by_periods || !event.window_ns)
+			tp_put_text(text, "credited by whole periods");
+	}
+}
+
+static void warn_of_losses(struct facts *facts)
+{
+	const struct tp_account *account = &facts->summary.account;
+	const char *separator = ":";
+	char number[NUMBER_SIZE];
+	struct tp_buffer *text;
+
+	if (!account->lost)
+		return;
+	text = facts_add_warning(facts);
+	tp_put_format(text, "%.1f%% of samples were lost",
+		      percent_of(account->lost, account->taken));
+	for (unsigned int i = 0; i < TP_NR_LOSSES; i++) {
+		if (!account->lost_by_cause[i])
+			continue;
+		tp_put_format(text, "%s %s %s", separator,
+			      format_count(number, account->lost_by_cause[i]),
+			      tp_loss_name(i));
+		separator = ",";
+	}
+}
+
+static void add_rotation(struct facts *facts)
+{
+	const struct tp_summary *summary = &facts->summary;
+	char count[NUMBER_SIZE], length[NUMBER_SIZE];
+	struct tp_buffer *text;
+
+	if (!summary->account.rotated_out)
+		return;
+	text = facts_add(facts, "Period");
+	tp_put_format(
+		text, "%s older samples were rotated out; %s remain",
+		format_count(count, summary->account.rotated_out),
+		format_duration(length, (double)summary->account.duration_ns));
+	if (!summary->last_wall_ns)
+		return;
+	tp_put_text(text, ", from ");
+	put_wall_time(text, summary->first_wall_ns);
+	tp_put_text(text, " to ");
+	put_wall_time(text, summary->last_wall_ns);
+	tp_put_text(text, " UTC");
+}
+
+static void warn_of_method(struct facts *facts)
+{
+	const struct tp_summary *summary = &facts->summary;
+
+	if (summary->flags & (TP_SEGMENT_TICK | TP_SEGMENT_LOW_RES))
+		tp_put_text(
+			facts_add_warning(facts),
+			"sampled on the kernel's tick: work that runs in lock-step with it may be missed or overcounted");
+	if (summary->flags & TP_SEGMENT_LOW_RES)
+		tp_put_text(
+			facts_add_warning(facts),
+			"the kernel has no high-resolution timers, so time with interrupts off cannot be seen and goes to the code that follows it");
+	if (summary->throttled)
+		tp_put_format(
+			facts_add_warning(facts),
+			"%.1f%% of samples were throttled to a lower rate, to bound the cost; they weigh more, so shares and times hold",
+			percent_of(summary->throttled, summary->samples));
+	if (summary->flags & TP_SEGMENT_USER_ONLY)
+		tp_put_text(
+			facts_add_warning(facts),
+			"time in the kernel is missing: the recorder was not allowed to see it");
+	if (summary->flags & TP_SEGMENT_NO_KALLSYMS)
+		tp_put_text(
+			facts_add(facts, "Note"),
+			"the board has no kallsyms, so kernel functions have names only with --vmlinux or --sysroot");
+}
+
+static void warn_of_state(struct facts *facts, const struct tp_profile *profile)
+{
+	const struct tp_summary *summary = &facts->summary;
+
+	if (summary->frequency_changed)
+		tp_put_format(
+			facts_add_warning(facts),
+			"the CPU frequency changed during the run, between %.0f and %.0f MHz",
+			(double)summary->min_khz / 1000,
+			(double)summary->max_khz / 1000);
+	if (summary->memory_short)
+		tp_put_format(
+			facts_add_warning(facts),
+			"memory ran short during the run: %.1f of %.0f MB was available",
+			(double)summary->min_available_kb / 1024,
+			(double)summary->memory_total_kb / 1024);
+	if (summary->samples && !profile->lacks_stacks &&
+	    complete_percent(summary) < 100 - CUT_WORTH_A_WARNING)
+		tp_put_text(
+			facts_add(facts, "Note"),
+			"cut stacks make totals too low; 'tickprof info' says what would help");
+	tp_vec_for_each(remark, &profile->remarks)
+		tp_put_text(facts_add(facts, "Note"), remark->text);
+}
+
+int facts_gather(struct facts *facts, const struct tp_profile *profile)
+{
+	int err;
+
+	*facts = (struct facts){ 0 };
+	err = tp_profile_summarise(profile, &facts->summary);
+	if (err)
+		return err;
+	if (profile->runs.count)
+		add_board(facts, profile);
+	add_samples(facts, profile);
+	add_rotation(facts);
+	add_contexts(facts);
+	add_interrupts(facts);
+	add_events(facts, profile);
+	warn_of_losses(facts);
+	warn_of_method(facts);
+	warn_of_state(facts, profile);
+	return facts->spare.failed ? -ENOMEM : 0;
+}
+
+void facts_uninit(struct facts *facts)
+{
+	tp_vec_for_each(fact, &facts->list)
+		tp_buffer_free(&fact->text);
+	tp_vec_free(&facts->list);
+	tp_buffer_free(&facts->spare);
+}
+
+/* Only a terminal has a width; elsewhere a fact is one line, for grep. */
+static unsigned int print_wrapped(const struct output *output, char *text)
+{
+	size_t room = output->width >= MIN_WRAP_WIDTH ?
+			      output->width - LABEL_WIDTH :
+			      SIZE_MAX;
+	unsigned int lines = 1;
+
+	for (; strlen(text) > room; lines++) {
+		char *space = memrchr(text, ' ', room + 1);
+
+		if (!space)
+			break;
+		*space = '\0';
+		output_text(output, text);
+		fprintf(output->file, "\n%*s", LABEL_WIDTH, "");
+		*space = ' ';
+		text = space + 1;
+	}
+	output_text(output, text);
+	fputc('\n', output->file);
+	return lines;
+}
+
+unsigned int facts_print(struct facts *facts, const struct output *output)
+{
+	unsigned int lines = 0;
+
+	tp_vec_for_each(fact, &facts->list) {
+		if (!*tp_buffer_string(&fact->text))
+			continue;
+		output_style(output, fact->warning ? STYLE_YELLOW : STYLE_DIM);
+		output_field(output, fact->label, LABEL_WIDTH, true);
+		output_style(output, STYLE_PLAIN);
+		lines += print_wrapped(output, (char *)fact->text.data);
+	}
+	return lines;
+}
+
+const char *why_empty(const struct tp_profile *profile,
+		      const struct tp_summary *summary)
+{
+	const struct tp_account *account = &summary->account;
+
+	if (summary->samples &&
+	    summary->by_context[TICKPROF_CONTEXT_IDLE] == summary->all_contexts)
+		return "the board was idle throughout";
+	if (summary->samples)
+		return "none matches the filters; 'tickprof report --by process' and '--by image' show what there is";
+	if (account->lost)
+		return "all were lost; record at a lower rate";
+	if (account->rotated_out)
+		return "all were rotated out; record with a larger --max-size";
+	if (!profile->runs.count)
+		return "the input holds no recording; run 'tickctl dump' on the board first";
+	if (summary->flags & TP_SEGMENT_SYSTEM_WIDE)
+		return "sampling ended before the first was stored; record for longer, or run 'tickctl dump' first";
+	return "the command used less CPU time than one sampling period; run it for longer, or raise --hz";
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What `tickprof report` hands to its views. */
+#ifndef TICKPROF_REPORT_H
+#define TICKPROF_REPORT_H
+
+#include "utils/tickprof/input.h"
+#include "utils/tickprof/labels.h"
+
+enum view {
+	VIEW_TABLE,
+	VIEW_TOP_DOWN,
+	VIEW_BOTTOM_UP,
+	VIEW_FUNCTION, /* its callers, its callees or both */
+};
+
+struct report {
+	enum view view;
+	struct key_list keys;
+	struct key_list order; /* if empty, by weight */
+	bool by_total;
+	const char *callers_of;
+	const char *callees_of;
+	uint64_t threshold; /* of SHARE_SCALE */
+	uint32_t limit; /* of rows; 0: none */
+	uint32_t depth; /* of trees; 0: none */
+
+	struct tp_query query;
+	struct tp_tree tree;
+	struct output output;
+};
+
+/* The least weight that reaches the threshold. */
+static inline uint64_t report_cutoff(const struct report *report)
+{
+	double exact = (double)report->tree.sum[0] * (double)report->threshold /
+		       SHARE_SCALE;
+
+	return (uint64_t)exact + (exact > (double)(uint64_t)exact);
+}
+
+/* These return 0 or the status to exit with. */
+int print_table(const struct report *report);
+int print_trees(const struct report *report);
+
+#endif
