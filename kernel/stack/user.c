@@ -16,9 +16,6 @@
 /* A program's entry point makes its call within this many bytes. */
 #define ENTRY_POINT_BYTES 128
 
-/* Above start_stack lie only arguments and the environment. */
-#define START_STACK_SLACK 64
-
 /* What the rest of a walk comes to, when only the daemon can tell. */
 #define ASK_THE_DAEMON TICKPROF_NR_ENDS
 
@@ -263,11 +260,8 @@ static unsigned int bytes_to_copy(const struct tp_walker *walker,
 				  const struct tp_cpu_walker *cpu)
 {
 	unsigned long sp = cpu->frame.regs[TICKPROF_REG_SP];
-	unsigned long top = current->mm->start_stack + START_STACK_SLACK;
 	unsigned long end = cpu->view.memory.limit;
 
-	if (sp < top && top < end)
-		end = top;
 	if (sp >= end)
 		return 0;
 	return min_t(unsigned long, round_down(end - sp, 8),

@@ -14,3 +14,8 @@ libboard_a_SOURCES += \
 	lib/unwind/step_quick.h \
 	lib/unwind/step_record.c \
 	lib/unwind/step_signal.c
+
+if HOST_TOOLS
+unit_tests += tests/unit/step tests/unit/step_code
+noinst_HEADERS += tests/unit/step_fixture.h
+endif
