@@ -38,13 +38,20 @@ unit_tests =
 
 include kernel/local.mk
 include lib/base/local.mk
+include lib/control/local.mk
+include lib/device/local.mk
 include lib/elf/local.mk
 include lib/samplefile/local.mk
+include lib/session/local.mk
+include lib/settings/local.mk
 include lib/symbols/local.mk
 include lib/unwind/step.mk
 include lib/profile/local.mk
 include utils/common/local.mk
 include utils/tickprof/local.mk
+include daemon/local.mk
+include utils/common/local.mk
+include utils/tickctl/local.mk
 include tests/unit/local.mk
 
 if OPROFILE_NAMES

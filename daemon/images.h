@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The images that a source has announced, kept so that each new segment can
- * describe them again. At IMAGES_MAX the file that has gone unused for longest
- * is forgotten, and any later frame in it is stored as "[unknown]".
+ * describe them again. A source prunes the table when it grows. Past IMAGES_MAX
+ * images in use at once, frames in further ones are stored as "[unknown]".
  */
 #ifndef TICKPROFD_IMAGES_H
 #define TICKPROFD_IMAGES_H
 
+#include <sys/stat.h>
+
 #include "lib/elf/elf.h"
 #include "lib/samplefile/writer.h"
 
-#define IMAGES_MAX 4096
+#define IMAGES_MAX 8192
 
 struct images;
 
@@ -27,7 +29,13 @@ int images_add(struct images *images, const struct tp_image *image, int fd);
 /* Keeps the name of a function that can't be asked for later. */
 int images_add_symbol(struct images *images, const struct tp_symbol *symbol);
 
-/* Fills in all but the ids. The name lasts until the next images_add(). */
+/* True once the table has grown enough since it was last pruned. */
+bool images_want_pruning(const struct images *images);
+/* Drops the files that `keep` refuses, and modules that others have replaced. */
+void images_prune(struct images *images, bool (*keep)(void *data, uint32_t id),
+		  void *data);
+
+/* What `image` points to lasts until the end of the round. */
 int images_get(struct images *images, uint32_t id, struct tp_image *image);
 
 /* How a source opens an image more surely than by its path; may fail. */
@@ -48,5 +56,9 @@ uint64_t images_anon_frame(struct images *images, uint64_t address,
 /* Writes an image, its sections and its known symbols into a segment. */
 int images_describe(struct images *images, uint32_t id,
 		    struct tp_writer *writer);
+
+/* Opens `path` only if it has the image's size and time. */
+int image_open_at(const struct tp_image *image, const char *path);
+uint64_t file_mtime_ns(const struct stat *status);
 
 #endif

@@ -18,6 +18,8 @@ struct source_counts {
 
 struct source_sink {
 	void (*sample)(void *data, const struct tp_sample *sample);
+	/* A name that came too late for name_frame(). */
+	void (*symbol)(void *data, const struct tp_symbol *symbol);
 	void *data;
 };
 
@@ -55,7 +57,10 @@ struct source {
 	const struct tp_event *events;
 };
 
-/* Both leave sampling off. Warnings go to `log`. Release with ops->close(). */
+/*
+ * Both leave sampling off. Warnings go to `log`. Release with ops->close().
+ * -ENODEV: this source cannot be had here at all.
+ */
 int driver_source_open(struct source **source,
 		       const struct tp_settings *settings,
 		       const struct source_target *target,

@@ -23,13 +23,21 @@
 #define TP_SETTINGS_MAX_IMAGES 4096
 #define TP_WINDOW_DEFAULT UINT64_MAX
 
-enum tp_source_kind { TP_SOURCE_AUTO, TP_SOURCE_DRIVER, TP_SOURCE_PERF };
-enum tp_unwind_mode { TP_UNWIND_AUTO, TP_UNWIND_FP };
+enum tp_source_kind {
+	TP_SOURCE_AUTO,
+	TP_SOURCE_DRIVER,
+	TP_SOURCE_PERF
+};
+enum tp_unwind_mode {
+	TP_UNWIND_AUTO,
+	TP_UNWIND_FP
+};
 
 /* Owns no memory, so it may be copied. Zero or "" is "not given". */
 struct tp_settings {
 	uint32_t hz;
 	bool tick;
+	uint32_t idle_hz;
 	uint32_t nr_events;
 	char events[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];
 	uint32_t nr_events_dirs;
@@ -50,6 +58,8 @@ struct tp_settings {
 	uint32_t trigger_load_permille;
 	uint64_t trigger_time_ns;
 	uint32_t trigger_keep;
+	uint32_t separate; /* for opcontrol: see struct tp_segment */
+	char config[TP_SETTINGS_MAX_PATH];
 	uint32_t given; /* private: a bit for each setting that was set */
 };
 
@@ -63,20 +73,21 @@ int tp_settings_set(struct tp_settings *settings, const char *name,
 		    const char *value, struct tp_error *error);
 
 /*
- * Takes one setting, or --config FILE, from the front of a NULL-terminated
- * argument list. Returns how many words it took, 0 if the first is not a
- * setting, or a negative errno.
+ * Takes one setting from the front of a NULL-terminated argument list. Returns
+ * how many words it took, 0 if the first is not a setting, or a negative errno.
  */
 int tp_settings_take_option(struct tp_settings *settings, char *const *argv,
 			    struct tp_error *error);
 
-/* Reads "name = value" lines. What `settings` has been given already wins. */
-int tp_settings_read_file(struct tp_settings *settings, const char *path,
-			  struct tp_error *error);
-/* The same from memory; `name` is for messages. */
-int tp_settings_read_text(struct tp_settings *settings, const char *text,
-			  size_t size, const char *name,
-			  struct tp_error *error);
+/* After the last option: reads the --config file, if any, and checks it all. */
+int tp_settings_finish(struct tp_settings *settings, struct tp_error *error);
+
+/*
+ * Reads "name = value" lines, and alters `text`. What `settings` has been given
+ * already wins. `file` is for messages.
+ */
+int tp_settings_read_text(struct tp_settings *settings, char *text,
+			  const char *file, struct tp_error *error);
 
 /* Refuses settings that contradict each other. */
 int tp_settings_check(const struct tp_settings *settings,

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+libboard_a_SOURCES += \
+	lib/control/message.c \
+	lib/control/message.h \
+	lib/control/socket.c \
+	lib/control/socket.h \
+	lib/control/status.c \
+	lib/control/status.h

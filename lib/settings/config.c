@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The configuration file, as people edit it. */
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "lib/base/io.h"
+#include "lib/base/text.h"
+#include "lib/settings/settings.h"
+
+#define MAX_FILE_SIZE (64 << 10)
+
+/* Takes off quotes and a trailing comment. NULL: the quoting is broken. */
+static char *clean_value(char *value)
+{
+	char *end;
+
+	if (*value == '"' || *value == '\'') {
+		end = strchr(value + 1, *value);
+		if (!end)
+			return NULL;
+		*end = '\0';
+		end = tp_trim(end + 1);
+		return !*end || *end == '#' ? value + 1 : NULL;
+	}
+	for (end = value; *end; end++)
+		if (*end == '#' &&
+		    (end == value || isspace((unsigned char)end[-1])))
+			break;
+	*end = '\0';
+	return tp_trim(value);
+}
+
+/* "--max-size", "max_size" and "MAX_SIZE" are all one name. */
+static char *clean_name(char *name)
+{
+	for (char *c = name; *c; c++)
+		*c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
+	return tp_starts_with(name, "--") ? name + 2 : name;
+}
+
+/* An option also wins over a line that would contradict it. */
+static bool is_overridden(const struct tp_settings *options, const char *name)
+{
+	static const char *const rivals[] = { "hz", "tick", "ram", "max-size" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rivals); i++)
+		if (!strcmp(name, rivals[i]) &&
+		    tp_settings_given(options, rivals[i ^ 1]))
+			return true;
+	return tp_settings_given(options, name);
+}
+
+static int read_line(struct tp_settings *settings,
+		     const struct tp_settings *options, char *line,
+		     struct tp_error *error)
+{
+	char *name_end = line + strcspn(line, "=: \t");
+	char *value = name_end + strspn(name_end, " \t");
+	const char *name;
+
+	if (*value == '=' || *value == ':')
+		value++;
+	else if (!*value || *value == '#')
+		value = NULL;
+	*name_end = '\0';
+	name = clean_name(line);
+	if (value) {
+		value = clean_value(tp_trim(value));
+		if (!value)
+			return tp_fail(
+				error, -EINVAL,
+				"the quotes around %.64s's value don't pair up",
+				name);
+	}
+	if (!strcmp(name, "config"))
+		return tp_fail(error, -EINVAL,
+			       "one configuration file cannot name another");
+	if (is_overridden(options, name))
+		return 0;
+	return tp_settings_set(settings, name, value, error);
+}
+
+int tp_settings_read_text(struct tp_settings *settings, char *text,
+			  const char *file, struct tp_error *error)
+{
+	const struct tp_settings options = *settings;
+	struct tp_lines lines = tp_lines_over(text);
+	struct tp_error cause;
+	char *line;
+
+	while ((line = tp_lines_next(&lines))) {
+		line = tp_trim(line);
+		if (!*line || *line == '#' || *line == ';')
+			continue;
+		if (read_line(settings, &options, line, &cause))
+			return tp_fail(error, -EINVAL, "%s:%u: %s", file,
+				       lines.number,
+				       cause.text + strspn(cause.text, "-"));
+	}
+	return 0;
+}
+
+static int read_file(struct tp_settings *settings, struct tp_error *error)
+{
+	const char *path = settings->config;
+	struct tp_buffer text = { 0 };
+	int err = tp_read_file(path, MAX_FILE_SIZE, &text);
+
+	if (err == -EFBIG)
+		tp_fail(error, err,
+			"%s is over 64K, too large for a configuration file",
+			path);
+	else if (err)
+		tp_fail_errno(error, err, "cannot read %s", path);
+	else if (strlen((char *)text.data) != text.size)
+		err = tp_fail(
+			error, -EINVAL,
+			"%s is not plain text (UTF-16?); save it as UTF-8",
+			path);
+	else
+		err = tp_settings_read_text(settings, (char *)text.data, path,
+					    error);
+	tp_buffer_free(&text);
+	return err;
+}
+
+int tp_settings_finish(struct tp_settings *settings, struct tp_error *error)
+{
+	int err = settings->config[0] ? read_file(settings, error) : 0;
+
+	return err ? err : tp_settings_check(settings, error);
+}

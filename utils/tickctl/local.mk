@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+bin_PROGRAMS += tickctl
+tickctl_LDADD = $(board_ldadd)
+tickctl_SOURCES = \
+	utils/tickctl/child.c \
+	utils/tickctl/child.h \
+	utils/tickctl/client.c \
+	utils/tickctl/client.h \
+	utils/tickctl/dump.c \
+	utils/tickctl/launch.c \
+	utils/tickctl/main.c \
+	utils/tickctl/output_file.c \
+	utils/tickctl/output_file.h \
+	utils/tickctl/record.c \
+	utils/tickctl/recording.c \
+	utils/tickctl/recording.h \
+	utils/tickctl/reset.c \
+	utils/tickctl/save.c \
+	utils/tickctl/shutdown.c \
+	utils/tickctl/snapshot.c \
+	utils/tickctl/start.c \
+	utils/tickctl/status.c \
+	utils/tickctl/stop.c \
+	utils/tickctl/verbs.c \
+	utils/tickctl/verbs.h

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "utils/tickctl/recording.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/base/io.h"
+#include "utils/common/message.h"
+#include "utils/tickctl/child.h"
+#include "utils/tickctl/client.h"
+#include "utils/tickctl/output_file.h"
+#include "utils/tickctl/verbs.h"
+
+#define MAX_COMMAND_TEXT 255
+
+struct recording {
+	const struct recording_options *options;
+	struct output_file output;
+	struct child child;
+	int daemon_fd;
+	uint64_t deadline_ns;
+};
+
+static void add_command(struct tp_message *request, char *const *command)
+{
+	struct tp_buffer text = { 0 };
+
+	for (; *command && text.size < MAX_COMMAND_TEXT; command++)
+		tp_put_format(&text, "%s%.*s", text.size ? " " : "",
+			      MAX_COMMAND_TEXT, *command);
+	tp_message_add(request, "command", tp_buffer_string(&text));
+	tp_buffer_free(&text);
+}
+
+static int start_sampling(struct recording *recording, struct tp_error *error)
+{
+	const struct recording_options *options = recording->options;
+	struct tp_message request;
+	int err;
+
+	tp_message_init(&request, "start");
+	tp_message_add_settings(&request, &options->settings);
+	tp_message_add(&request, "output", recording->output.name);
+	if (options->command)
+		add_command(&request, options->command);
+	if (options->command && !options->everything &&
+	    !options->settings.pid) {
+		tp_message_add_number(&request, "command-pid",
+				      (uint64_t)recording->child.pid);
+		tp_message_add_number(&request, "reaper-pid",
+				      (uint64_t)getpid());
+	}
+	err = client_exchange(recording->daemon_fd, &request, NULL, error);
+	recording->deadline_ns = NO_DEADLINE;
+	if (options->duration_ns)
+		recording->deadline_ns =
+			tp_clock_ns(CLOCK_MONOTONIC) + options->duration_ns;
+	return err;
+}
+
+/* Returns 0 once the command is running, or else the status to exit with. */
+static int begin(struct recording *recording)
+{
+	const struct recording_options *options = recording->options;
+	struct tp_error error;
+	int status;
+
+	if (options->command) {
+		status = child_spawn(&recording->child, options->command,
+				     !strcmp(options->output, "-"));
+		if (status)
+			return status;
+	}
+	if (start_sampling(recording, &error)) {
+		print_error("%s", error.text);
+		child_abandon(&recording->child);
+		return EXIT_OWN_FAILURE;
+	}
+	if (options->command)
+		return child_release(&recording->child);
+	if (!options->duration_ns && !options->quiet)
+		print_note("recording; press Ctrl-C to end");
+	return 0;
+}
+
+/* Readable when the process ends; -1 before Linux 5.3. */
+static int watch_process(uint32_t pid)
+{
+#ifdef SYS_pidfd_open
+	if (pid)
+		return (int)syscall(SYS_pidfd_open, pid, 0);
+#endif
+	(void)pid;
+	return -1;
+}
+
+static void wait_for_end(struct recording *recording)
+{
+	struct pollfd fds[] = {
+		{ .fd = recording->daemon_fd, .events = POLLIN },
+		{ .fd = watch_process(recording->options->settings.pid),
+		  .events = POLLIN },
+	};
+
+	child_wait_for(&recording->child, fds, ARRAY_SIZE(fds),
+		       recording->deadline_ns);
+	if (fds[1].fd >= 0)
+		close(fds[1].fd);
+}
+
+static void dismiss_daemon(struct recording *recording)
+{
+	shutdown(recording->daemon_fd, SHUT_WR);
+	client_await_exit(recording->daemon_fd);
+}
+
+static int finish_file(struct recording *recording, struct tp_status *status)
+{
+	struct output_file *output = &recording->output;
+	struct tp_error error;
+	int err;
+
+	/* The daemon takes the end of our words as the end of the recording. */
+	shutdown(recording->daemon_fd, SHUT_WR);
+	err = client_exchange(recording->daemon_fd, NULL, status, &error);
+	if (err != -ETIMEDOUT)
+		dismiss_daemon(recording);
+	if (!err)
+		return exit_status(output_file_commit(output, &error), &error);
+	output_file_keep(output);
+	if (output_file_is_aside(output))
+		print_error(
+			"%s. The earlier %s is untouched, and this run is in %s",
+			error.text, output->name, output->created);
+	else
+		print_error("%s", error.text);
+	return err;
+}
+
+static int end_command(struct recording *recording)
+{
+	struct child *child = &recording->child;
+
+	if (!child->pid)
+		return 0;
+	/* Sampling may have ended early, but the user's work goes on. */
+	child_wait_for(child, NULL, 0, recording->deadline_ns);
+	if (child->ended)
+		return child->status;
+	child_terminate(child);
+	/* Its end was asked for, and is no failure. */
+	if (child->status == 128 + SIGTERM || child->status == 128 + SIGKILL)
+		return 0;
+	return child->status;
+}
+
+static void print_outcome(const struct recording *recording,
+			  const struct tp_status *status)
+{
+	char size[24];
+
+	warn_of_losses(status);
+	if (!recording->options->quiet)
+		print_note("wrote %" PRIu64 " sample%s (%s) to %s",
+			   status->stored, status->stored == 1 ? "" : "s",
+			   spell_size(status->size, size),
+			   recording->output.name);
+}
+
+int recording_run(const struct recording_options *options)
+{
+	struct recording recording = { .options = options };
+	struct tp_status status;
+	struct tp_error error;
+	int result, err;
+
+	if (exit_status(output_file_open(&recording.output, options->output,
+					 &error),
+			&error))
+		return EXIT_OWN_FAILURE;
+	child_catch_signals();
+	/* Before we adopt orphans, or it would be sampled as one of them. */
+	recording.daemon_fd = launch_daemon(recording.output.fd, &error);
+	if (recording.daemon_fd < 0) {
+		print_error("%s", error.text);
+		output_file_discard(&recording.output);
+		return EXIT_OWN_FAILURE;
+	}
+	result = begin(&recording);
+	if (result) {
+		dismiss_daemon(&recording);
+		output_file_discard(&recording.output);
+		return result;
+	}
+	wait_for_end(&recording);
+	err = finish_file(&recording, &status);
+	result = end_command(&recording);
+	if (err)
+		return EXIT_OWN_FAILURE;
+	print_outcome(&recording, &status);
+	return result;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One recording, made by a tickprofd of its own. */
+#ifndef TICKCTL_RECORDING_H
+#define TICKCTL_RECORDING_H
+
+#include "lib/settings/settings.h"
+
+struct recording_options {
+	struct tp_settings settings;
+	const char *output; /* "-" is standard output */
+	char *const *command; /* NULL: until the duration or a signal */
+	bool everything; /* not just the command */
+	uint64_t duration_ns; /* 0: no limit */
+	bool quiet;
+};
+
+/* Prints what goes wrong, and returns the status to exit with. */
+int recording_run(const struct recording_options *options);
+
+#endif
