@@ -161,7 +161,8 @@ lint_driver_build() {
 	# Debian 12's sparse cannot parse the newest kernel's headers.
 	[[ $BOARD == debug ]] || check=(C=1 CHECK="$ROOT/scripts/dev/sparse")
 	module_mirror "$tree" kernel lib
-	module_make "$tree/kernel" -k W=1 KCFLAGS=-Werror "${check[@]}"
+	module_make "$tree/kernel" -k W=1 "${check[@]}" \
+		KCFLAGS='-Werror -Wno-missing-include-dirs'
 }
 
 # lint_kernel_on BOARD: takes what that board compiles off the caller's list.
