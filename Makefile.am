@@ -45,6 +45,7 @@ include lib/samplefile/local.mk
 include lib/session/local.mk
 include lib/settings/local.mk
 include lib/symbols/local.mk
+include lib/unwind/local.mk
 include lib/unwind/step.mk
 include lib/profile/local.mk
 include utils/common/local.mk

@@ -32,7 +32,7 @@ uint32_t unwinder_finish(struct unwinder *unwinder,
 			 uint32_t nr_frames, uint32_t max_frames,
 			 uint8_t *stack_end);
 
-/* Teaches what is left to teach, and closes every file. */
+/* Closes every file, so that no mount is kept busy. */
 void unwinder_end_round(struct unwinder *unwinder);
 
 #endif

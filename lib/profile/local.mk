@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 if HOST_TOOLS
-libhost_a_SOURCES += lib/unwind/function_none.c
 libhost_a_SOURCES += \
 	lib/profile/builder.c \
 	lib/profile/builder.h \

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Chooses where to follow code from. First from the prologue before the pc,
+ * which gives rules for the whole function. If no path leads from there to the
+ * pc, then from the pc itself, with the frame that its way out implies.
+ */
+#include "lib/unwind/analysis.h"
+
+#include "lib/unwind/decode.h"
+#include "lib/unwind/flow.h"
+
+#define MAX_PROLOGUES 12
+#define MAX_PROLOGUE_GAP 48U
+#define MAX_WIDENING 256U
+
+bool tp_opens_frame(struct tp_code *code, uint32_t at)
+{
+	struct tp_insn insn;
+	uint32_t bits;
+
+	if (!tp_code_fetch(code, at, &bits) || !code->isa->may_lower_sp(bits))
+		return false;
+	tp_code_decode(code, at, &insn);
+	return tp_insn_lowers_sp(&insn, code->isa);
+}
+
+static bool runs_straight_to(struct tp_code *code, uint32_t at, uint32_t goal)
+{
+	struct tp_insn insn;
+
+	for (; at < goal; at += insn.size) {
+		tp_code_decode(code, at, &insn);
+		if (insn.control != TP_CONTROL_NEXT)
+			return false;
+	}
+	return at == goal;
+}
+
+/* APCS prologues start by copying sp to ip. */
+static bool copies_sp(struct tp_code *code, uint32_t at)
+{
+	uint32_t bits;
+
+	return code->isa == &tp_isa_arm && tp_code_fetch(code, at, &bits) &&
+	       bits == 0xe1a0c00d;
+}
+
+static bool follows_branch(struct tp_code *code, uint32_t at)
+{
+	struct tp_insn insn;
+
+	if (!code->isa->has_delay_slots)
+		return false;
+	tp_code_decode(code, at - 4, &insn);
+	return insn.delayed;
+}
+
+/* A frame may be built in several steps: finds the first. */
+static uint32_t first_step(struct tp_code *code, uint32_t at)
+{
+	uint32_t unit = code->isa->unit, first = at;
+
+	for (uint32_t back = unit;
+	     back <= MAX_PROLOGUE_GAP && back <= at - code->start; back += unit)
+		if ((tp_opens_frame(code, at - back) ||
+		     copies_sp(code, at - back)) &&
+		    runs_straight_to(code, at - back, first))
+			first = at - back;
+	return follows_branch(code, first) ? first - 4 : first;
+}
+
+static bool leaves_frame_alone(struct tp_code *code, uint32_t at)
+{
+	const struct tp_isa *isa = code->isa;
+	struct tp_insn insn;
+	uint32_t written;
+
+	tp_code_decode(code, at, &insn);
+	if (insn.control != TP_CONTROL_NEXT &&
+	    (insn.control != TP_CONTROL_JUMP || insn.condition == TP_ALWAYS))
+		return false;
+	written = tp_insn_writes(&insn);
+	for (unsigned int reg = 0; reg < TICKPROF_NR_REGS; reg++)
+		if ((written & reg_bit(isa->regs[reg])) ||
+		    tp_insn_stores(&insn, isa->regs[reg]))
+			return false;
+	return true;
+}
+
+/*
+ * How far back a frame surely holds. Where instructions start is not known, so
+ * every reading of the bytes must be harmless.
+ */
+static uint32_t widen(struct tp_code *code, uint32_t at)
+{
+	uint32_t unit = code->isa->unit, start = at;
+
+	while (at - start < MAX_WIDENING && start != code->entry &&
+	       leaves_frame_alone(code, start - unit))
+		start -= unit;
+	return start < at && follows_branch(code, start) ? start + unit : start;
+}
+
+/* Lengthens the range that starts at the seed, over code that was not reached. */
+static void widen_at(struct tp_code *code, uint32_t seed,
+		     struct tp_rule_set *set)
+{
+	uint32_t floor = 0;
+
+	for (size_t i = 0; i < set->count; i++) {
+		struct tickprof_rule_range *range = &set->ranges[i];
+
+		if (range->start == seed) {
+			range->start = widen(code, seed);
+			if (range->start < floor)
+				range->start = floor;
+		}
+		floor = range->end;
+	}
+}
+
+static bool take_rules(struct tp_flow *flow, struct tp_code *code,
+		       uint32_t seed, struct tp_rule_set *set)
+{
+	set->count = 0;
+	tp_flow_add_rules(flow, set);
+	widen_at(code, seed, set);
+	return tp_rule_set_answer(set) != NULL;
+}
+
+static bool previous_prologue(struct tp_code *code, uint32_t key, uint32_t *at)
+{
+	for (; *at >= code->start && key - *at < TP_FLOW_REACH;
+	     *at -= code->isa->unit)
+		if (tp_opens_frame(code, *at))
+			return true;
+	return false;
+}
+
+static bool from_prologue(struct tp_flow *flow, struct tp_code *code,
+			  uint32_t at, bool exact, struct tp_rule_set *set)
+{
+	uint32_t unit = code->isa->unit, candidate = set->key & ~(unit - 1);
+	bool found = false;
+
+	for (int i = 0;
+	     i < MAX_PROLOGUES && previous_prologue(code, set->key, &candidate);
+	     i++) {
+		uint32_t seed = first_step(code, candidate);
+		enum tp_verdict verdict = tp_flow_run(
+			flow, code, seed, &tp_rule_frameless, false);
+		bool reached;
+
+		if (verdict != TP_FLOW_REFUTED &&
+		    !tp_flow_reached(flow, set->key))
+			tp_flow_guess(flow, at, !exact);
+		reached = tp_flow_reached(flow, set->key);
+		if (verdict == TP_FLOW_CONFIRMED)
+			return reached ? take_rules(flow, code, seed, set) :
+					 found;
+		/*
+		 * A function that never returns can't be confirmed. Believe
+		 * it, unless it proves to lie inside one that can.
+		 */
+		if (found)
+			break;
+		if (verdict == TP_FLOW_PLAUSIBLE && reached)
+			found = take_rules(flow, code, seed, set);
+		/* A step that was wrongly joined to this one gets no veto. */
+		candidate =
+			(verdict == TP_FLOW_REFUTED ? candidate : seed) - unit;
+	}
+	return found;
+}
+
+static bool from_epilogue(struct tp_flow *flow, struct tp_code *code,
+			  uint32_t at, bool exact, struct tp_rule_set *set)
+{
+	struct tickprof_rule rule;
+	enum tp_epilogue epilogue = tp_find_epilogue(code, at, exact, &rule);
+
+	if (epilogue == TP_EPILOGUE_NONE)
+		return false;
+	if (!exact || epilogue != TP_EPILOGUE_FOUND ||
+	    tp_flow_run(flow, code, at, &rule, false) == TP_FLOW_REFUTED ||
+	    !take_rules(flow, code, at, set))
+		tp_rule_set_only(set, set->key, set->key + 1, &rule);
+	return true;
+}
+
+bool tp_analyse(struct tp_flow *flow, struct tp_code *code, uint32_t at,
+		bool exact, struct tp_rule_set *set)
+{
+	tp_flow_begin(flow);
+	set->source = TP_RULES_PROLOGUE;
+	if (from_prologue(flow, code, at, exact, set))
+		return true;
+	tp_flow_begin(flow);
+	set->source = TP_RULES_EPILOGUE;
+	return from_epilogue(flow, code, at, exact, set);
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* RISC-V, 32-bit and 64-bit, with compressed instructions. */
+#include "lib/unwind/decode.h"
+
+enum {
+	ZERO = 0,
+	RA = 1,
+	SP = 2,
+	T1 = 6,
+	S0 = 8,
+	A7 = 17
+};
+
+static void set_sum(struct tp_insn *insn, uint32_t dst, uint32_t base,
+		    int32_t value)
+{
+	set_op(insn, base == ZERO ? TP_OP_CONST : TP_OP_ADD, dst, base, value);
+}
+
+static void jump_register(uint32_t link, uint32_t via, struct tp_insn *insn)
+{
+	if (link == RA)
+		set_indirect(insn, TP_CONTROL_CALL, via);
+	else if (link == T1)
+		set_indirect(insn, TP_CONTROL_TAIL, via);
+	else if (link != ZERO) /* millicode, which moves sp for its caller */
+		insn->control = TP_CONTROL_INVALID;
+	else if (via == RA)
+		set_indirect(insn, TP_CONTROL_RETURN, via);
+	else
+		set_indirect(insn, TP_CONTROL_INDIRECT, via);
+}
+
+static void quadrant0(uint32_t bits, struct tp_insn *insn)
+{
+	uint32_t op = field(bits, 15, 13), dst = 8 + field(bits, 4, 2);
+	uint32_t offset = field(bits, 10, 7) << 6 | field(bits, 12, 11) << 4 |
+			  bit(bits, 5) << 3 | bit(bits, 6) << 2;
+
+	if (!bits)
+		insn->control = TP_CONTROL_TRAP;
+	else if (!op)
+		set_sum(insn, dst, SP, (int32_t)offset);
+	else if (op == 2 || op == 3 || (op == 4 && !bit(bits, 11)))
+		clobber(insn, dst);
+}
+
+static int32_t short_jump(uint32_t bits)
+{
+	return sign_extend(bit(bits, 12) << 11 | bit(bits, 8) << 10 |
+				   field(bits, 10, 9) << 8 | bit(bits, 6) << 7 |
+				   bit(bits, 7) << 6 | bit(bits, 2) << 5 |
+				   bit(bits, 11) << 4 | field(bits, 5, 3) << 1,
+			   12);
+}
+
+static int32_t short_branch(uint32_t bits)
+{
+	return sign_extend(bit(bits, 12) << 8 | field(bits, 6, 5) << 6 |
+				   bit(bits, 2) << 5 |
+				   field(bits, 11, 10) << 3 |
+				   field(bits, 4, 3) << 1,
+			   9);
+}
+
+static int32_t sp_adjustment(uint32_t bits)
+{
+	return sign_extend(bit(bits, 12) << 9 | field(bits, 4, 3) << 7 |
+				   bit(bits, 5) << 6 | bit(bits, 2) << 5 |
+				   bit(bits, 6) << 4,
+			   10);
+}
+
+static void quadrant1(uint32_t bits, uint32_t at, bool wide,
+		      struct tp_insn *insn)
+{
+	int32_t small = sign_extend(bit(bits, 12) << 5 | field(bits, 6, 2), 6);
+	uint32_t op = field(bits, 15, 13), dst = field(bits, 11, 7);
+
+	if (op == 1 && !wide)
+		set_direct(insn, TP_CONTROL_CALL, at, short_jump(bits));
+	else if (op <= 2)
+		set_sum(insn, dst, op == 2 ? ZERO : dst, small);
+	else if (op == 3 && dst == SP)
+		set_sum(insn, SP, SP, sp_adjustment(bits));
+	else if (op == 3)
+		set_sum(insn, dst, ZERO, small * 4096);
+	else if (op == 4)
+		clobber(insn, 8 + field(bits, 9, 7));
+	else if (op == 5)
+		set_direct(insn, TP_CONTROL_JUMP, at, short_jump(bits));
+	else
+		set_branch(insn, at, short_branch(bits));
+}
+
+static void quadrant2_registers(uint32_t bits, struct tp_insn *insn)
+{
+	uint32_t dst = field(bits, 11, 7), source = field(bits, 6, 2);
+
+	if (source && bit(bits, 12))
+		set_reg_op(insn, TP_OP_ADD_REG, dst, dst, source);
+	else if (source)
+		set_sum(insn, dst, source, 0);
+	else if (dst)
+		jump_register(bit(bits, 12) ? RA : ZERO, dst, insn);
+	else
+		insn->control = TP_CONTROL_TRAP;
+}
+
+static void quadrant2(uint32_t bits, bool wide, struct tp_insn *insn)
+{
+	uint32_t op = field(bits, 15, 13), dst = field(bits, 11, 7);
+	uint32_t scale = wide ? 3 : 2; /* also the opcode of a whole load */
+	uint32_t offset;
+
+	if (op == 4) {
+		quadrant2_registers(bits, insn);
+	} else if (op == scale) {
+		offset = field(bits, scale + 1, 2) << 6 | bit(bits, 12) << 5 |
+			 field(bits, 6, scale + 2) << scale;
+		set_transfer(insn, true, dst, SP, (int32_t)offset);
+	} else if (op == 4 + scale) {
+		offset = field(bits, scale + 6, 7) << 6 |
+			 field(bits, 12, scale + 7) << scale;
+		set_transfer(insn, false, field(bits, 6, 2), SP,
+			     (int32_t)offset);
+	} else if (op == 0 || op == 2) {
+		clobber(insn, dst);
+	}
+}
+
+static void jump_and_link(uint32_t bits, uint32_t at, struct tp_insn *insn)
+{
+	uint32_t link = field(bits, 11, 7);
+	int32_t distance = sign_extend(
+		bit(bits, 31) << 20 | field(bits, 19, 12) << 12 |
+			bit(bits, 20) << 11 | field(bits, 30, 21) << 1,
+		21);
+
+	if (link > RA)
+		insn->control = TP_CONTROL_INVALID;
+	else
+		set_direct(insn, link ? TP_CONTROL_CALL : TP_CONTROL_JUMP, at,
+			   distance);
+}
+
+static void control(uint32_t bits, uint32_t at, struct tp_insn *insn)
+{
+	uint32_t op = field(bits, 6, 0), dst = field(bits, 11, 7);
+
+	if (op == 0x63) {
+		set_branch(insn, at,
+			   sign_extend(bit(bits, 31) << 12 |
+					       bit(bits, 7) << 11 |
+					       field(bits, 30, 25) << 5 |
+					       field(bits, 11, 8) << 1,
+				       13));
+	} else if (op == 0x67) {
+		jump_register(dst, field(bits, 19, 15), insn);
+		insn->jump_offset = (int16_t)sign_extend(bits >> 20, 12);
+	} else if (op == 0x6f) {
+		jump_and_link(bits, at, insn);
+	} else if (bits == 0x00000073) {
+		insn->control = TP_CONTROL_SYSCALL;
+	} else if (bits == 0x00100073 || bits == 0xc0001073) {
+		insn->control = TP_CONTROL_TRAP;
+	} else if (op == 0x73) {
+		clobber(insn, dst);
+	} else if (op == 0x7f) {
+		insn->control = TP_CONTROL_INVALID;
+	}
+}
+
+/* Whether a floating-point or vector instruction sets an integer register. */
+static bool sets_integer(uint32_t bits)
+{
+	uint32_t function = field(bits, 31, 27), minor = field(bits, 14, 12);
+
+	if (field(bits, 6, 0) == 0x57)
+		return minor == 7 ||
+		       (minor == 2 && field(bits, 31, 26) == 0x10);
+	return function == 0x14 || function == 0x18 || function == 0x1c;
+}
+
+static void full(uint32_t bits, uint32_t at, bool wide, struct tp_insn *insn)
+{
+	uint32_t op = field(bits, 6, 0), minor = field(bits, 14, 12);
+	uint32_t dst = field(bits, 11, 7), base = field(bits, 19, 15);
+	uint32_t source = field(bits, 24, 20), major = field(bits, 31, 25);
+	int32_t value = sign_extend(bits >> 20, 12);
+	bool whole = minor == (wide ? 3U : 2U);
+
+	if (op >= 0x63) {
+		control(bits, at, insn);
+	} else if (op == 0x03 && whole) {
+		set_transfer(insn, true, dst, base, value);
+	} else if (op == 0x23 && whole) {
+		set_transfer(insn, false, source, base,
+			     sign_extend(major << 5 | dst, 12));
+	} else if ((op == 0x13 || op == 0x1b) && !minor) {
+		set_sum(insn, dst, base, value);
+	} else if (op == 0x33 && !minor && !(major & ~0x20U)) {
+		set_reg_op(insn, major ? TP_OP_SUB_REG : TP_OP_ADD_REG, dst,
+			   base, source);
+	} else if (op == 0x37) {
+		set_sum(insn, dst, ZERO, (int32_t)(bits & ~0xfffU));
+	} else if (op == 0x17) {
+		set_address(insn, dst, at + (bits & ~0xfffU));
+	} else if (op == 0x03 || op == 0x13 || op == 0x1b || op == 0x2f ||
+		   op == 0x33 || op == 0x3b ||
+		   ((op == 0x53 || op == 0x57) && sets_integer(bits))) {
+		clobber(insn, dst);
+	}
+}
+
+static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
+		   struct tp_insn *insn)
+{
+	uint32_t half = field(bits, 15, 0), quadrant = field(bits, 1, 0);
+	bool wide = code->word_size == 8;
+
+	insn->size = quadrant == 3 ? 4 : 2;
+	insn->padding = half <= 1 || bits == 0x13;
+	if (quadrant == 0)
+		quadrant0(half, insn);
+	else if (quadrant == 1)
+		quadrant1(half, at, wide, insn);
+	else if (quadrant == 2)
+		quadrant2(half, wide, insn);
+	else
+		full(bits, at, wide, insn);
+}
+
+static bool may_lower_sp(uint32_t bits)
+{
+	return (bits & 0x9f83) == 0x1101 || (bits & 0x800fffff) == 0x80010113;
+}
+
+const struct tp_isa tp_isa_riscv = {
+	.decode = decode,
+	.may_lower_sp = may_lower_sp,
+	.regs = { SP, S0, TP_NO_REG, RA },
+	.unit = 2,
+	.syscall_reg = A7,
+	.nr_exit = 93,
+	.nr_clone = 220,
+	.nr_clone3 = 435,
+	.max_return_depth = 88,
+};
