@@ -33,4 +33,9 @@ tickprofd_SOURCES = \
 	daemon/store_folder.c \
 	daemon/store_ram.c \
 	daemon/store_stream.c \
-	daemon/unwind.h
+	daemon/unwind.c \
+	daemon/unwind.h \
+	daemon/unwind_cache.c \
+	daemon/unwind_cache.h \
+	daemon/unwind_files.c \
+	daemon/unwind_files.h
