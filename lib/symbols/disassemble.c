@@ -14,11 +14,10 @@ struct listing {
 	struct tp_blob code;
 	uint64_t start;
 	uint64_t end;
-	uint64_t address; /* of the instruction at hand */
-	size_t size; /* the same; 0 while it is being measured */
+	bool relocated; /* the instruction at hand is */
 	bool thumb; /* where no marker says otherwise */
 	bool typed; /* the function's own symbol said so */
-	char text[32];
+	char text[1024];
 };
 
 static bool find_variable(struct tp_binary *binary, uint64_t address,
@@ -52,32 +51,29 @@ static bool get_relocation(const struct tp_file_section *table, int index,
 	return true;
 }
 
-/* NULL for a section's symbol, which tells a reader nothing. */
+/* "" for a section's symbol, which tells a reader nothing. */
 static const char *relocation_target(const struct tp_file *file,
 				     const GElf_Rela *relocation)
 {
 	const struct tp_file_section *symbols =
 		tp_file_section(file, ".symtab");
+	const char *name = NULL;
 	GElf_Sym symbol;
 
-	if (!symbols ||
-	    !gelf_getsym(elf_getdata(symbols->scn, NULL),
-			 (int)GELF_R_SYM(relocation->r_info), &symbol) ||
-	    !symbol.st_name)
-		return NULL;
-	return elf_strptr(file->elf, symbols->header.sh_link, symbol.st_name);
+	if (symbols &&
+	    gelf_getsym(elf_getdata(symbols->scn, NULL),
+			(int)GELF_R_SYM(relocation->r_info), &symbol))
+		name = elf_strptr(file->elf, symbols->header.sh_link,
+				  symbol.st_name);
+	return name ? name : "";
 }
 
-/*
- * In a module, an operand that the kernel has yet to fill in points nowhere,
- * and the relocation says what is meant.
- */
-static bool name_relocation(const struct listing *listing, char *text,
-			    size_t size)
+/* What the kernel will put into this instruction of a module, or NULL. */
+static const char *find_relocation(const struct tp_file *file,
+				   const struct tp_instruction *insn)
 {
-	const struct tp_file *file = listing->binary->code;
 	const struct tp_file_section *code =
-		tp_file_code_section(file, listing->address);
+		tp_file_code_section(file, insn->address);
 	GElf_Rela relocation;
 
 	for (size_t i = 1; code && i < file->nr_sections; i++) {
@@ -85,21 +81,13 @@ static bool name_relocation(const struct listing *listing, char *text,
 
 		if (table->header.sh_info != (size_t)(code - file->sections))
 			continue;
-		for (int j = 0; get_relocation(table, j, &relocation); j++) {
-			uint64_t into = code->header.sh_addr +
-					relocation.r_offset - listing->address;
-			const char *name;
-
-			if (into >= listing->size)
-				continue;
-			name = relocation_target(file, &relocation);
-			if (name && tp_starts_with(name, ".L"))
-				return false;
-			snprintf(text, size, "%s", name ? name : "");
-			return true;
-		}
+		for (int j = 0; get_relocation(table, j, &relocation); j++)
+			if (code->header.sh_addr + relocation.r_offset -
+				    insn->address <
+			    insn->size)
+				return relocation_target(file, &relocation);
 	}
-	return false;
+	return NULL;
 }
 
 static void name_target(void *data, uint64_t address, char *text, size_t size)
@@ -109,11 +97,9 @@ static void name_target(void *data, uint64_t address, char *text, size_t size)
 	struct tp_function function;
 
 	text[0] = '\0';
-	if (binary->code->header->type == ET_REL &&
-	    (!listing->size || name_relocation(listing, text, size)))
-		return;
-	if (!tp_binary_function(binary, address, &function) &&
-	    !find_variable(binary, address, &function))
+	if (listing->relocated ||
+	    (!tp_binary_function(binary, address, &function) &&
+	     !find_variable(binary, address, &function)))
 		return;
 	if (address == function.start)
 		snprintf(text, size, "%s", function.name);
@@ -168,6 +154,26 @@ static void show_as_data(struct listing *listing, struct tp_instruction *insn,
 	insn->text = listing->text;
 }
 
+/* Until it is relocated, an operand points at something it has no tie to. */
+static void show_relocation(struct listing *listing,
+			    struct tp_instruction *insn, bool thumb)
+{
+	const char *name = find_relocation(listing->binary->code, insn);
+
+	/* RISC-V relocates even local branches, which are right as they are. */
+	if (!name || tp_starts_with(name, ".L"))
+		return;
+	listing->relocated = true;
+	tp_disassemble(listing->disassembler, insn->address, thumb,
+		       &insn->text);
+	listing->relocated = false;
+	if (!name[0])
+		return;
+	snprintf(listing->text, sizeof(listing->text), "%s <%s>", insn->text,
+		 name);
+	insn->text = listing->text;
+}
+
 static void decode(struct listing *listing, struct tp_instruction *insn)
 {
 	const struct tp_symtab *table = &listing->binary->table;
@@ -175,7 +181,6 @@ static void decode(struct listing *listing, struct tp_instruction *insn)
 	size_t skip = (size_t)(insn->address - listing->start);
 	bool thumb = listing->thumb;
 
-	listing->address = insn->address;
 	insn->bytes = listing->code.data + skip;
 	/* Markers may have been stripped from just this part of the file. */
 	if (marker && marker->address < listing->start && marker->kind == 'd')
@@ -190,15 +195,12 @@ static void decode(struct listing *listing, struct tp_instruction *insn)
 	}
 	if (marker && (marker->address >= listing->start || !listing->typed))
 		thumb = marker->kind == 't';
-	listing->size = 0;
-	if (listing->binary->code->header->type == ET_REL)
-		listing->size =
-			tp_disassemble(listing->disassembler, insn->address,
-				       thumb, &insn->text);
 	insn->size = tp_disassemble(listing->disassembler, insn->address, thumb,
 				    &insn->text);
 	if (!insn->size || insn->size > listing->code.size - skip)
 		show_as_data(listing, insn, listing->end);
+	else if (listing->binary->code->header->type == ET_REL)
+		show_relocation(listing, insn, thumb);
 }
 
 int tp_binary_disassemble(

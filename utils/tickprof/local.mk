@@ -3,6 +3,11 @@ if HOST_TOOLS
 bin_PROGRAMS += tickprof
 tickprof_LDADD = $(host_ldadd)
 tickprof_SOURCES = \
+	utils/tickprof/annotate.c \
+	utils/tickprof/annotate.h \
+	utils/tickprof/annotate_assembly.c \
+	utils/tickprof/annotate_source.c \
+	utils/tickprof/archive.c \
 	utils/tickprof/cmdline.c \
 	utils/tickprof/cmdline.h \
 	utils/tickprof/export.c \

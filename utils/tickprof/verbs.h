@@ -7,6 +7,8 @@
 #define TICKPROF_VERBS_H
 
 int report_main(int argc, const char **argv);
+int annotate_main(int argc, const char **argv);
+int archive_main(int argc, const char **argv);
 int info_main(int argc, const char **argv);
 int export_main(int argc, const char **argv);
 
