@@ -53,6 +53,8 @@ include utils/tickprof/local.mk
 include daemon/local.mk
 include utils/common/local.mk
 include utils/tickctl/local.mk
+include packaging/local.mk
+include scripts/dev/local.mk
 include tests/unit/local.mk
 
 if OPROFILE_NAMES

@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Builds the source tree that this file lies in.
+
+TICKPROF_VERSION = 0.1.0
+TICKPROF_SITE = $(BR2_EXTERNAL_TICKPROF_PATH)/../..
+TICKPROF_SITE_METHOD = local
+TICKPROF_OVERRIDE_SRCDIR_RSYNC_EXCLUSIONS = --exclude /build
+TICKPROF_LICENSE = GPL-2.0+, LGPL-2.1+ (libtickprof)
+TICKPROF_LICENSE_FILES = COPYING COPYING.LIB
+TICKPROF_AUTORECONF = YES
+TICKPROF_DEPENDENCIES = host-pkgconf
+TICKPROF_INSTALL_STAGING = YES
+TICKPROF_CONF_OPTS = --disable-host-tools
+TICKPROF_MODULE_SUBDIRS = kernel
+
+define TICKPROF_LINUX_CONFIG_FIXUPS
+	$(call KCONFIG_ENABLE_OPT,CONFIG_PROC_FS)
+	$(call KCONFIG_ENABLE_OPT,CONFIG_NET)
+	$(call KCONFIG_ENABLE_OPT,CONFIG_UNIX)
+endef
+
+ifeq ($(BR2_PACKAGE_TICKPROF_AT_BOOT),y)
+define TICKPROF_INSTALL_INIT_SYSV
+	$(TARGET_MAKE_ENV) $(MAKE) -C $(@D) DESTDIR=$(TARGET_DIR) install-init
+endef
+
+define TICKPROF_INSTALL_INIT_SYSTEMD
+	$(TARGET_MAKE_ENV) $(MAKE) -C $(@D) DESTDIR=$(TARGET_DIR) install-systemd
+endef
+endif
+
+$(eval $(kernel-module))
+$(eval $(autotools-package))

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+EXTRA_DIST += GNUmakefile packaging
+
+dkmsdir = $(prefix)/src/$(PACKAGE)-$(VERSION)
+systemdunitdir = $(prefix)/lib/systemd/system
+initscriptdir = $(sysconfdir)/init.d
+
+# Service files are written for /usr/bin and /etc.
+relocate = sed -e 's|/usr/bin/|$(bindir)/|g' -e 's|/etc/|$(sysconfdir)/|g'
+
+.PHONY: board-kit install-dkms install-config install-systemd install-init
+
+board-kit:
+	@+$(SHELL) $(srcdir)/packaging/kit/board-kit
+
+install-dkms:
+	$(MKDIR_P) "$(DESTDIR)$(dkmsdir)"
+	for file in $$($(SHELL) $(srcdir)/packaging/module-sources); do \
+		$(MKDIR_P) "$(DESTDIR)$(dkmsdir)/$${file%/*}" && \
+		$(INSTALL_DATA) $(srcdir)/$$file "$(DESTDIR)$(dkmsdir)/$$file" || exit; \
+	done
+	sed 's/#VERSION#/$(VERSION)/' $(srcdir)/packaging/dkms.conf \
+		>"$(DESTDIR)$(dkmsdir)/dkms.conf"
+
+# Never over a file that someone may have edited.
+install-config:
+	$(MKDIR_P) "$(DESTDIR)$(sysconfdir)"
+	test -e "$(DESTDIR)$(sysconfdir)/tickprof.conf" || $(INSTALL_DATA) \
+		$(srcdir)/packaging/service/tickprof.conf "$(DESTDIR)$(sysconfdir)"
+
+install-systemd: install-config
+	$(MKDIR_P) "$(DESTDIR)$(systemdunitdir)"
+	$(relocate) $(srcdir)/packaging/service/tickprof.service \
+		>"$(DESTDIR)$(systemdunitdir)/tickprof.service"
+
+install-init: install-config
+	$(MKDIR_P) "$(DESTDIR)$(initscriptdir)"
+	$(relocate) $(srcdir)/packaging/service/S90tickprof \
+		>"$(DESTDIR)$(initscriptdir)/S90tickprof"
+	chmod 755 "$(DESTDIR)$(initscriptdir)/S90tickprof"
