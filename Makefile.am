@@ -51,7 +51,6 @@ include lib/profile/local.mk
 include utils/common/local.mk
 include utils/tickprof/local.mk
 include daemon/local.mk
-include utils/common/local.mk
 include utils/tickctl/local.mk
 include packaging/local.mk
 include scripts/dev/local.mk
