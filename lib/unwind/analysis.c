@@ -9,7 +9,7 @@
 #include "lib/unwind/decode.h"
 #include "lib/unwind/flow.h"
 
-#define MAX_PROLOGUES 12
+#define MAX_PROLOGUES 64
 #define MAX_PROLOGUE_GAP 48U
 #define MAX_WIDENING 256U
 
@@ -55,18 +55,60 @@ static bool follows_branch(struct tp_code *code, uint32_t at)
 	return insn.delayed;
 }
 
+static bool saves_link(struct tp_code *code, uint32_t at)
+{
+	struct tp_insn insn;
+
+	tp_code_decode(code, at, &insn);
+	return tp_insn_stores(&insn, code->isa->regs[TICKPROF_REG_LINK]);
+}
+
+/* On Arm, room for the arguments that came in registers may be made first. */
+static bool spills_arguments(struct tp_code *code, uint32_t at)
+{
+	struct tp_insn insn;
+
+	tp_code_decode(code, at, &insn);
+	if (insn.op == TP_OP_ADD)
+		return insn.value >= -16;
+	return insn.list <= 0xf && (bit(insn.list, 3) || insn.first == 3);
+}
+
 /* A frame may be built in several steps: finds the first. */
 static uint32_t first_step(struct tp_code *code, uint32_t at)
 {
 	uint32_t unit = code->isa->unit, first = at;
+	bool link_is_saved = saves_link(code, at);
 
 	for (uint32_t back = unit;
-	     back <= MAX_PROLOGUE_GAP && back <= at - code->start; back += unit)
-		if ((tp_opens_frame(code, at - back) ||
-		     copies_sp(code, at - back)) &&
-		    runs_straight_to(code, at - back, first))
-			first = at - back;
+	     back <= MAX_PROLOGUE_GAP && back <= at - code->start;
+	     back += unit) {
+		uint32_t step = at - back;
+		bool fits = tp_opens_frame(code, step) &&
+			    (!link_is_saved || spills_arguments(code, step));
+
+		if ((fits || copies_sp(code, step)) &&
+		    runs_straight_to(code, step, first)) {
+			first = step;
+			link_is_saved |= saves_link(code, step);
+		}
+	}
 	return follows_branch(code, first) ? first - 4 : first;
+}
+
+/* Whether the bytes before can be read as an instruction that covers these. */
+static bool may_be_inside(struct tp_code *code, uint32_t at)
+{
+	uint32_t start = at;
+	struct tp_insn insn;
+
+	if (code->isa->unit != 2)
+		return false;
+	do {
+		start -= 2;
+		tp_code_decode(code, start, &insn);
+	} while (insn.size == 4 && at - start < MAX_PROLOGUE_GAP);
+	return (at - start) % 4 == 0;
 }
 
 static bool leaves_frame_alone(struct tp_code *code, uint32_t at)
@@ -94,11 +136,15 @@ static bool leaves_frame_alone(struct tp_code *code, uint32_t at)
 static uint32_t widen(struct tp_code *code, uint32_t at)
 {
 	uint32_t unit = code->isa->unit, start = at;
+	struct tp_insn insn;
 
 	while (at - start < MAX_WIDENING && start != code->entry &&
 	       leaves_frame_alone(code, start - unit))
 		start -= unit;
-	return start < at && follows_branch(code, start) ? start + unit : start;
+	/* What stopped that may reach further: a long call, or a delay slot. */
+	tp_code_decode(code, start - unit, &insn);
+	return start < at && (insn.size > unit || insn.delayed) ? start + unit :
+								  start;
 }
 
 /* Lengthens the range that starts at the seed, over code that was not reached. */
@@ -137,40 +183,64 @@ static bool previous_prologue(struct tp_code *code, uint32_t key, uint32_t *at)
 	return false;
 }
 
+/* Sets *seed to where the run started. */
+static enum tp_verdict try_prologue(struct tp_flow *flow, struct tp_code *code,
+				    uint32_t candidate, uint32_t *seed)
+{
+	enum tp_verdict verdict;
+
+	*seed = first_step(code, candidate);
+	verdict = tp_flow_run(flow, code, *seed, &tp_rule_frameless);
+	if (verdict != TP_FLOW_REFUTED || *seed == candidate)
+		return verdict;
+	/* The earlier step may have been data. */
+	*seed = candidate;
+	return tp_flow_run(flow, code, *seed, &tp_rule_frameless);
+}
+
+/* Where the instruction that holds the key starts. */
+static uint32_t start_of(struct tp_code *code, uint32_t at, bool exact)
+{
+	struct tp_insn insn;
+
+	if (exact)
+		return at;
+	if (code->isa->has_delay_slots)
+		return at - 8;
+	tp_code_decode(code, at - 4, &insn);
+	return insn.size == 4 && insn.control == TP_CONTROL_CALL ? at - 4 :
+								   at - 2;
+}
+
+/*
+ * Data, or half of an instruction, can look like a prologue. So a candidate is
+ * believed only until one further back proves to reach the pc as well.
+ */
 static bool from_prologue(struct tp_flow *flow, struct tp_code *code,
 			  uint32_t at, bool exact, struct tp_rule_set *set)
 {
 	uint32_t unit = code->isa->unit, candidate = set->key & ~(unit - 1);
-	bool found = false;
+	enum tp_verdict best = TP_FLOW_REFUTED;
 
 	for (int i = 0;
 	     i < MAX_PROLOGUES && previous_prologue(code, set->key, &candidate);
 	     i++) {
-		uint32_t seed = first_step(code, candidate);
-		enum tp_verdict verdict = tp_flow_run(
-			flow, code, seed, &tp_rule_frameless, false);
-		bool reached;
+		uint32_t seed;
+		enum tp_verdict verdict =
+			try_prologue(flow, code, candidate, &seed);
 
-		if (verdict != TP_FLOW_REFUTED &&
-		    !tp_flow_reached(flow, set->key))
-			tp_flow_guess(flow, at, !exact);
-		reached = tp_flow_reached(flow, set->key);
-		if (verdict == TP_FLOW_CONFIRMED)
-			return reached ? take_rules(flow, code, seed, set) :
-					 found;
-		/*
-		 * A function that never returns can't be confirmed. Believe
-		 * it, unless it proves to lie inside one that can.
-		 */
-		if (found)
+		if (verdict != TP_FLOW_REFUTED && verdict >= best &&
+		    (tp_flow_reached(flow, set->key) ||
+		     (verdict > best &&
+		      tp_flow_guess(flow, start_of(code, at, exact)))))
+			best = take_rules(flow, code, seed, set) ?
+				       verdict :
+				       TP_FLOW_REFUTED;
+		if (verdict == TP_FLOW_CONFIRMED && !may_be_inside(code, seed))
 			break;
-		if (verdict == TP_FLOW_PLAUSIBLE && reached)
-			found = take_rules(flow, code, seed, set);
-		/* A step that was wrongly joined to this one gets no veto. */
-		candidate =
-			(verdict == TP_FLOW_REFUTED ? candidate : seed) - unit;
+		candidate = seed - unit;
 	}
-	return found;
+	return best != TP_FLOW_REFUTED;
 }
 
 static bool from_epilogue(struct tp_flow *flow, struct tp_code *code,
@@ -182,7 +252,7 @@ static bool from_epilogue(struct tp_flow *flow, struct tp_code *code,
 	if (epilogue == TP_EPILOGUE_NONE)
 		return false;
 	if (!exact || epilogue != TP_EPILOGUE_FOUND ||
-	    tp_flow_run(flow, code, at, &rule, false) == TP_FLOW_REFUTED ||
+	    tp_flow_run(flow, code, at, &rule) == TP_FLOW_REFUTED ||
 	    !take_rules(flow, code, at, set))
 		tp_rule_set_only(set, set->key, set->key + 1, &rule);
 	return true;

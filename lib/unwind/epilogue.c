@@ -11,6 +11,7 @@
 #define MAX_STEPS 4000
 #define MAX_PATHS 48U
 #define NR_SEEN 1024U
+#define MAX_LITERAL_DISTANCE 1024U
 #define MAX_FRAME_SIZE (1 << 24)
 
 struct path {
@@ -180,7 +181,7 @@ static bool is_literal(struct tp_code *code, uint32_t at)
 
 	if (code->isa != &tp_isa_arm && code->isa != &tp_isa_thumb)
 		return false;
-	for (uint32_t back = code->isa->unit; back <= 256;
+	for (uint32_t back = code->isa->unit; back <= MAX_LITERAL_DISTANCE;
 	     back += code->isa->unit) {
 		tp_code_decode(code, word - back, &insn);
 		if (insn.literal_size && insn.target == word)

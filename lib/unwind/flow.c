@@ -13,6 +13,9 @@
 #define BEHIND (TP_MARKS_SPAN - TP_FLOW_REACH)
 /* A jump with no frame that goes further than this is a tail call. */
 #define NEARBY 4096U
+/* Exception handlers come last in a function, and no jump leads to them. */
+#define MAX_HANDLERS_SIZE 512U
+#define MAX_HOLE 1024U
 
 /* Somewhere to go on from. */
 struct lead {
@@ -144,7 +147,8 @@ static bool follow_return(struct tp_flow *flow, const struct tp_move *move,
 		flow->segment.exited = true;
 		return true;
 	}
-	if (to_caller || move->via.kind == TP_VALUE_LOADED + TICKPROF_REG_SP)
+	/* A dead link register shows only that a call did not return. */
+	if (move->via.kind != TP_VALUE_DEAD)
 		flow->found.nr_bad_returns++;
 	return false;
 }
@@ -181,7 +185,8 @@ static bool follow(struct tp_flow *flow, const struct tp_move *move,
 		flow->segment.dispatch_frame = lead.frame;
 		/* On MIPS, a switch may use the register of tail calls. */
 		return move->insn.control == TP_CONTROL_INDIRECT ||
-		       move->insn.delayed;
+		       (move->insn.delayed &&
+			(flow->segment.is_first || flow->found.dispatch_frame));
 	default:
 		return move->insn.control == TP_CONTROL_TRAP;
 	}
@@ -227,8 +232,7 @@ static enum arrival check_growth(struct tp_flow *flow, const struct lead *lead)
 		if (lead->may_have_left)
 			return NOTHING_NEW;
 		flow->found.opened = true;
-	} else if (!flow->segment.is_first && !tp_frame_has_fp(frame) &&
-		   flow->segment.is_guess) {
+	} else if (flow->segment.is_guess && !tp_frame_has_fp(frame)) {
 		return CONTRADICTS;
 	}
 	return GO_ON;
@@ -396,10 +400,9 @@ static void fill_gaps(struct tp_flow *flow)
 }
 
 enum tp_verdict tp_flow_run(struct tp_flow *flow, struct tp_code *code,
-			    uint32_t at, const struct tickprof_rule *rule,
-			    bool after_call)
+			    uint32_t at, const struct tickprof_rule *rule)
 {
-	struct lead lead = { .at = at, .link_is_dead = after_call };
+	struct lead lead = { .at = at };
 	struct tp_frame frame;
 
 	flow->code = code;
@@ -417,9 +420,11 @@ enum tp_verdict tp_flow_run(struct tp_flow *flow, struct tp_code *code,
 	explore_return_points(flow);
 	if (flow->found.dispatch_frame)
 		fill_gaps(flow);
-	if (flow->found.nr_exits)
+	if (flow->found.nr_exits > flow->found.nr_bad_returns)
 		return TP_FLOW_CONFIRMED;
-	return flow->found.nr_bad_returns ? TP_FLOW_REFUTED : TP_FLOW_PLAUSIBLE;
+	return flow->found.nr_bad_returns && !flow->found.nr_exits ?
+		       TP_FLOW_REFUTED :
+		       TP_FLOW_PLAUSIBLE;
 }
 
 bool tp_flow_reached(const struct tp_flow *flow, uint32_t at)
@@ -429,19 +434,15 @@ bool tp_flow_reached(const struct tp_flow *flow, uint32_t at)
 	return mark && mark != TP_MARK_DATA;
 }
 
-void tp_flow_guess(struct tp_flow *flow, uint32_t at, bool after_call)
+bool tp_flow_guess(struct tp_flow *flow, uint32_t at)
 {
 	const struct findings *found = &flow->found;
+	uint32_t nr_bad_returns = found->nr_bad_returns;
 	uint8_t id = found->dispatch_frame ? found->dispatch_frame :
 					     found->body_frame;
-	uint32_t call = at - flow->code->isa->unit;
 
-	if (!id || at <= found->start || at >= found->end ||
-	    !guess(flow, at, id))
-		return;
-	if (after_call && !tp_marks_get(&flow->marks, call))
-		tp_marks_code(&flow->marks, call, at,
-			      tp_marks_get(&flow->marks, at));
+	return id && at > found->start && at < found->end + MAX_HANDLERS_SIZE &&
+	       guess(flow, at, id) && found->nr_bad_returns == nr_bad_returns;
 }
 
 void tp_flow_add_rules(const struct tp_flow *flow, struct tp_rule_set *set)
@@ -459,9 +460,20 @@ void tp_flow_add_rules(const struct tp_flow *flow, struct tp_rule_set *set)
 
 uint32_t tp_flow_extent(const struct tp_flow *flow, uint32_t from)
 {
-	while (tp_marks_get(&flow->marks, from))
-		from += 2;
-	return from;
+	const struct tp_marks *marks = &flow->marks;
+	uint32_t end = from;
+
+	for (uint32_t at = from; at < marks->end && at - end < MAX_HOLE;
+	     at += 2) {
+		uint8_t mark = tp_marks_get(marks, at);
+
+		/* Past a hole, code with no frame may be a tail callee. */
+		if (mark && (at == end || mark == TP_MARK_DATA ||
+			     (mark != TP_MARK_INSIDE &&
+			      !tp_frame_is_empty(tp_marks_frame(marks, mark)))))
+			end = at + 2;
+	}
+	return end;
 }
 
 void tp_flow_begin(struct tp_flow *flow)

@@ -31,20 +31,20 @@ void tp_flow_watch_calls(struct tp_flow *flow,
 			 void *context);
 
 enum tp_verdict tp_flow_run(struct tp_flow *flow, struct tp_code *code,
-			    uint32_t at, const struct tickprof_rule *rule,
-			    bool after_call);
+			    uint32_t at, const struct tickprof_rule *rule);
 
 /* The rest are about the last run. */
 
 bool tp_flow_reached(const struct tp_flow *flow, uint32_t at);
 /*
- * Tries the frame of the function's body on code among it that no known path
- * leads to, such as a case of a switch or an exception handler.
+ * Tries the frame of the function's body on code in or just after it that no
+ * known path leads to, such as a case of a switch or an exception handler.
+ * If that fails, the run is spoilt.
  */
-void tp_flow_guess(struct tp_flow *flow, uint32_t at, bool after_call);
+bool tp_flow_guess(struct tp_flow *flow, uint32_t at);
 /* Adds the rules for what was reached. */
 void tp_flow_add_rules(const struct tp_flow *flow, struct tp_rule_set *set);
-/* The end of the code and data that were reached from here without a gap. */
+/* Where the function that starts here ends, with the data that it reads. */
 uint32_t tp_flow_extent(const struct tp_flow *flow, uint32_t from);
 
 #endif

@@ -136,7 +136,7 @@ static uint32_t measure(struct tp_function_index *index, struct tp_flow *flow,
 
 	index->calls.count = 0;
 	tp_flow_begin(flow);
-	verdict = tp_flow_run(flow, code, at, &tp_rule_frameless, false);
+	verdict = tp_flow_run(flow, code, at, &tp_rule_frameless);
 	if (verdict == TP_FLOW_REFUTED || !tp_flow_reached(flow, at))
 		return 0;
 	if (verdict == TP_FLOW_CONFIRMED) {

@@ -279,7 +279,7 @@ static void refine_indirect(const struct tp_walk *walk, struct tp_move *move)
 	} else if (move->via.kind == TP_VALUE_CODE) {
 		set_direct(insn, TP_CONTROL_JUMP, (uint32_t)move->via.n & ~1U,
 			   insn->jump_offset);
-	} else if (insn->control == TP_CONTROL_INDIRECT &&
+	} else if (move->via.kind == TP_VALUE_UNKNOWN &&
 		   machine->last_address - move->next < 4) {
 		set_direct(insn, TP_CONTROL_TABLE, machine->last_address, 0);
 		insn->table = TP_TABLE_WORDS;
