@@ -231,8 +231,7 @@ static bool from_prologue(struct tp_flow *flow, struct tp_code *code,
 
 		if (verdict != TP_FLOW_REFUTED && verdict >= best &&
 		    (tp_flow_reached(flow, set->key) ||
-		     (verdict > best &&
-		      tp_flow_guess(flow, start_of(code, at, exact)))))
+		     tp_flow_guess(flow, start_of(code, at, exact), !best)))
 			best = take_rules(flow, code, seed, set) ?
 				       verdict :
 				       TP_FLOW_REFUTED;

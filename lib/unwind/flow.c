@@ -434,14 +434,15 @@ bool tp_flow_reached(const struct tp_flow *flow, uint32_t at)
 	return mark && mark != TP_MARK_DATA;
 }
 
-bool tp_flow_guess(struct tp_flow *flow, uint32_t at)
+bool tp_flow_guess(struct tp_flow *flow, uint32_t at, bool or_after)
 {
 	const struct findings *found = &flow->found;
 	uint32_t nr_bad_returns = found->nr_bad_returns;
 	uint8_t id = found->dispatch_frame ? found->dispatch_frame :
 					     found->body_frame;
 
-	return id && at > found->start && at < found->end + MAX_HANDLERS_SIZE &&
+	return id && at > found->start &&
+	       at < found->end + (or_after ? MAX_HANDLERS_SIZE : 0) &&
 	       guess(flow, at, id) && found->nr_bad_returns == nr_bad_returns;
 }
 

@@ -41,7 +41,7 @@ bool tp_flow_reached(const struct tp_flow *flow, uint32_t at);
  * known path leads to, such as a case of a switch or an exception handler.
  * If that fails, the run is spoilt.
  */
-bool tp_flow_guess(struct tp_flow *flow, uint32_t at);
+bool tp_flow_guess(struct tp_flow *flow, uint32_t at, bool or_after);
 /* Adds the rules for what was reached. */
 void tp_flow_add_rules(const struct tp_flow *flow, struct tp_rule_set *set);
 /* Where the function that starts here ends, with the data that it reads. */
