@@ -160,13 +160,13 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 	steps->load(regs, &frame);
 	open_stacks(&stacks, frame.regs[TICKPROF_REG_SP]);
 
-	while (tp_push_kernel_frame(stack, frame.pc, frame.flags)) {
-		bool exact = frame.flags & TP_STEP_EXACT;
+	/* Stop before anything that user space left in a register. */
+	while (!near_top(&frame, ENTRY_SLACK)) {
 		bool at_start = near_top(&frame, THREAD_START_SLACK);
+		bool exact = frame.flags & TP_STEP_EXACT;
 
-		/* Stop before anything that user space left in a register. */
-		if (at_start && near_top(&frame, ENTRY_SLACK))
-			return TICKPROF_END_COMPLETE;
+		if (!tp_push_kernel_frame(stack, frame.pc, frame.flags))
+			return TICKPROF_END_DEPTH;
 
 		regs = exact ? NULL : steps->entry_regs(&frame, memory);
 		if (regs == task_pt_regs(current))
@@ -185,7 +185,10 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 				       TICKPROF_END_COMPLETE :
 				       TICKPROF_END_KERNEL;
 	}
-	return TICKPROF_END_DEPTH;
+	/* Entry code may set a return address to a label that no call precedes. */
+	if (!tp_push_kernel_frame(stack, frame.pc, frame.flags | TP_STEP_EXACT))
+		return TICKPROF_END_DEPTH;
+	return TICKPROF_END_COMPLETE;
 }
 
 struct pt_regs *tp_walk_kernel(struct pt_regs *regs, struct tp_stack *stack)

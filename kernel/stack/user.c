@@ -73,9 +73,20 @@ static void guess_rule(struct tp_cpu_walker *cpu, struct tickprof_rule *rule)
 		tp_step_guess_rule(&cpu->frame, &cpu->view.memory, rule);
 }
 
+static bool may_follow_call(struct tp_cpu_walker *cpu, u64 encoded)
+{
+	enum tp_step_answer answer =
+		tp_step_follows_call(&cpu->frame, &cpu->view.memory);
+
+	/* A file's page may be absent, or in flash. A device's has no code. */
+	if (answer == TP_STEP_CANNOT_TELL && encoded & TICKPROF_FRAME_ANON)
+		return false;
+	return answer != TP_STEP_NO;
+}
+
 /* For a frame that this CPU does not know. Returns a step's result. */
-static int find_rule(struct tp_rules *rules, struct tp_cpu_walker *cpu,
-		     u64 encoded, struct tickprof_rule *rule)
+static noinline int find_rule(struct tp_rules *rules, struct tp_cpu_walker *cpu,
+			      u64 encoded, struct tickprof_rule *rule)
 {
 	const struct tp_step_frame *frame = &cpu->frame;
 	struct tp_step_memory *memory = &cpu->view.memory;
@@ -90,7 +101,7 @@ static int find_rule(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 	    tp_step_find_signal_rule(frame, memory, rule))
 		return TP_STEP_OK;
 	if (!exact && !(taught && rule->kind == TICKPROF_RULE_OUTERMOST) &&
-	    tp_step_follows_call(frame, memory) == TP_STEP_NO)
+	    !may_follow_call(cpu, encoded))
 		return TICKPROF_END_BAD_FRAME;
 	if (taught)
 		return TP_STEP_OK;
@@ -104,11 +115,13 @@ static void set_rule(struct tp_known_frame *known,
 		     const struct tickprof_rule *rule, unsigned int abi)
 {
 	known->rule = *rule;
-	known->plain = tp_step_rule_is_plain(rule, tp_step_word_size(abi));
+	known->span = tp_step_rule_span(rule, tp_step_word_size(abi),
+					known->frame & TICKPROF_FRAME_EXACT);
 }
 
-static struct tp_known_frame *remember(struct tp_cpu_walker *cpu, u64 encoded,
-				       const struct tickprof_rule *rule)
+static noinline struct tp_known_frame *
+remember(struct tp_cpu_walker *cpu, u64 encoded,
+	 const struct tickprof_rule *rule)
 {
 	struct tp_known_pair *pair = tp_known_pair_for(cpu, encoded);
 
@@ -160,6 +173,7 @@ static int walk_one(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 
 	known = tp_known_find(cpu, encoded);
 	if (unlikely(!known)) {
+		once.frame = encoded;
 		result = find_rule(rules, cpu, encoded, &once.rule);
 		if (result == TICKPROF_END_BAD_FRAME)
 			return result;
@@ -178,62 +192,83 @@ static int walk_one(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 	return tp_step(frame, &known->rule, &cpu->view.memory);
 }
 
+/* Constants, so that each kind of task gets a loop with nothing to spare. */
+struct task_kind {
+	unsigned int word_size;
+	bool has_thumb;
+};
+
 /*
- * Does what walk_one() would, for as long as the frames are known return
- * addresses with plain rules. Most of a warm walk is spent here, so @word_size
- * and @has_thumb are constants.
+ * Does what walk_one() would, if the frame is known and its rule is plain.
+ * @address is the frame's on the way in and its caller's on the way out.
  */
+static __always_inline bool walk_one_known(struct tp_cpu_walker *cpu,
+					   struct task_kind kind, bool exact,
+					   unsigned long *address, u64 *out)
+{
+	const struct tp_code_range *code = &cpu->view.code;
+	unsigned long thumb = kind.has_thumb ? *address & 1 : 0;
+	unsigned long pc = *address - thumb;
+	const struct tp_known_frame *known;
+	u32 upper, lower;
+	u64 encoded;
+
+	if (IS_ENABLED(CONFIG_ARM64) && kind.word_size == 8)
+		pc &= BIT(cpu->frame.address_bits) - 1;
+	if (!tp_view_find_code(&cpu->view, pc))
+		return false;
+	/* Only frames in images are known, and their offsets never carry. */
+	lower = lower_32_bits(code->frame) + (pc - code->start);
+	upper = upper_32_bits(code->frame) |
+		thumb * upper_32_bits(TICKPROF_FRAME_THUMB) |
+		exact * upper_32_bits(TICKPROF_FRAME_EXACT);
+	encoded = (u64)upper << 32 | lower;
+
+	known = tp_known_find(cpu, encoded);
+	if (unlikely(!known || !tp_step_quick(&cpu->frame, &known->rule,
+					      known->span, &cpu->reach,
+					      kind.word_size, exact, address)))
+		return false;
+	*out = encoded;
+	return true;
+}
+
+/* Most of a warm walk is spent here. */
 static __always_inline void walk_known(struct tp_cpu_walker *cpu,
 				       struct tp_stack *stack,
-				       unsigned int word_size, bool has_thumb)
+				       struct task_kind kind)
 {
 	struct tp_step_frame *frame = &cpu->frame;
+	unsigned long address = frame->pc | (frame->flags & TP_STEP_THUMB);
 	u64 *out = stack->frames + stack->nr_frames;
 	u64 *end = stack->frames + stack->max_frames;
-	unsigned long mask = ~0UL;
-	struct tp_step_cursor cursor = {
-		.return_address = frame->pc | !!(frame->flags & TP_STEP_THUMB),
-		.sp = frame->regs[TICKPROF_REG_SP],
-		.fp = frame->regs[TICKPROF_REG_FP],
-		.fp2 = frame->regs[TICKPROF_REG_FP2],
-		.loose_sp = frame->flags & TP_STEP_LOOSE_SP,
-	};
 
-	if (word_size == 8 && frame->address_bits)
-		mask = BIT(frame->address_bits) - 1;
-	for (; out != end; out++) {
-		unsigned long thumb = has_thumb ? cursor.return_address & 1 : 0;
-		unsigned long pc = (cursor.return_address & mask) - thumb;
-		const struct tp_known_frame *known;
-		u64 encoded;
-
-		if (!tp_view_find_code(&cpu->view, pc))
-			break;
-		encoded = encode(&cpu->view.code, pc, thumb);
-		known = tp_known_find(cpu, encoded);
-		if (!known || !known->plain ||
-		    !tp_step_quick(&cursor, &known->rule, &cpu->view.memory,
-				   word_size))
-			break;
-		*out = encoded;
+	if (out == end || !tp_step_find_reach(&cpu->reach, &cpu->view.memory,
+					      frame->regs[TICKPROF_REG_SP]))
+		return;
+	if (frame->flags & TP_STEP_EXACT) {
+		if (!walk_one_known(cpu, kind, true, &address, out++))
+			return;
+		frame->regs[TICKPROF_REG_LINK] = 0;
 	}
-
+	while (out != end && walk_one_known(cpu, kind, false, &address, out))
+		out++;
 	stack->nr_frames = out - stack->frames;
-	frame->flags = cursor.loose_sp ? TP_STEP_LOOSE_SP : 0;
-	tp_step_set_return(frame, cursor.return_address);
-	frame->regs[TICKPROF_REG_SP] = cursor.sp;
-	frame->regs[TICKPROF_REG_FP] = cursor.fp;
-	frame->regs[TICKPROF_REG_FP2] = cursor.fp2;
+	tp_step_set_return(frame, address);
 }
 
 static noinline void walk_known_frames(struct tp_cpu_walker *cpu,
 				       struct tp_stack *stack)
 {
+	const struct task_kind native = { sizeof(long),
+					  IS_ENABLED(CONFIG_ARM) };
+	const struct task_kind compat = { 4, IS_ENABLED(CONFIG_ARM64) };
+
 	if (!IS_ENABLED(CONFIG_COMPAT) ||
 	    tp_step_word_size(cpu->frame.abi) == sizeof(long))
-		walk_known(cpu, stack, sizeof(long), IS_ENABLED(CONFIG_ARM));
+		walk_known(cpu, stack, native);
 	else
-		walk_known(cpu, stack, 4, IS_ENABLED(CONFIG_ARM64));
+		walk_known(cpu, stack, compat);
 }
 
 static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
@@ -242,17 +277,14 @@ static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 	const unsigned long *sp = &cpu->frame.regs[TICKPROF_REG_SP];
 	int result;
 
-	/* After a signal frame, the walk may go on in another stack. */
 	do {
-		unsigned long first_sp = *sp;
-
-		tp_view_enter_stack(&cpu->view, first_sp, cpu->last_extent);
-		while ((result = walk_one(rules, cpu, stack)) == TP_STEP_OK &&
-		       !(cpu->frame.flags & TP_STEP_EXACT))
-			walk_known_frames(cpu, stack);
-		if (result != TP_STEP_OK)
-			cpu->last_extent = *sp - first_sp;
+		/* After a signal frame, the walk may go on in another stack. */
+		if (cpu->frame.flags & TP_STEP_EXACT)
+			tp_view_enter_stack(&cpu->view, *sp, cpu->last_extent);
+		walk_known_frames(cpu, stack);
+		result = walk_one(rules, cpu, stack);
 	} while (result == TP_STEP_OK);
+	cpu->last_extent = *sp - cpu->view.floor;
 	return result;
 }
 

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <linux/slab.h>
+
 #include "kernel/compat/compat.h"
 #include "kernel/stack/view.h"
+
+#define BUFFER_BYTES 4096
 
 /* A call to copy costs as much as several hundred bytes of it. */
 #define MOVE_BYTES 1024
@@ -67,15 +71,18 @@ static enum tp_step_answer read_code(struct tp_step_memory *memory,
 	return TP_STEP_YES;
 }
 
-void tp_view_open(struct tp_view *view, struct tp_space *space,
-		  unsigned long pc)
+bool tp_view_init(struct tp_view *view)
 {
-	view->space = space;
-	view->sampled_pc = pc;
-	view->code.size = 0;
+	view->buffer = kmalloc(BUFFER_BYTES, GFP_KERNEL);
 	view->memory.bytes = view->buffer;
 	view->memory.move = move_window;
 	view->memory.read_code = read_code;
+	return view->buffer;
+}
+
+void tp_view_free(struct tp_view *view)
+{
+	kfree(view->buffer);
 }
 
 void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
@@ -88,9 +95,9 @@ void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
 		view->memory.limit = 0;
 		return;
 	}
-	fill_window(view, view->floor,
-		    min_t(unsigned long, round_up(expected + 8, 32),
-			  TP_VIEW_BYTES));
+	fill_window(
+		view, view->floor,
+		min_t(unsigned long, round_up(expected + 8, 32), BUFFER_BYTES));
 }
 
 void tp_view_copy_stack(unsigned long sp, u8 *to, unsigned long size)

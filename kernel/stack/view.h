@@ -10,19 +10,28 @@
 #include "kernel/stack/walk.h"
 #include "lib/unwind/step.h"
 
-#define TP_VIEW_BYTES 4096
-
 struct tp_view {
 	struct tp_step_memory memory;
 	struct tp_code_range code; /* the one last asked for */
 	struct tp_space *space;
 	unsigned long sampled_pc;
 	unsigned long floor; /* of the stack; memory.limit is its end */
-	u8 *buffer; /* TP_VIEW_BYTES, which its owner provides */
+	u8 *buffer; /* for the window */
 };
 
-void tp_view_open(struct tp_view *view, struct tp_space *space,
-		  unsigned long pc);
+/* Returns false if there is no memory. */
+bool tp_view_init(struct tp_view *view);
+/* Also takes a view that is all zeros. */
+void tp_view_free(struct tp_view *view);
+
+/* Begins a sample. */
+static inline void tp_view_open(struct tp_view *view, struct tp_space *space,
+				unsigned long pc)
+{
+	view->space = space;
+	view->sampled_pc = pc;
+	view->code.size = 0;
+}
 
 /* Turns to the stack that holds @sp, and reads about @expected bytes of it. */
 void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
@@ -32,7 +41,7 @@ void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
 static inline bool tp_view_find_code(struct tp_view *view,
 				     unsigned long address)
 {
-	if (address - view->code.start < view->code.size ||
+	if (likely(address - view->code.start < view->code.size) ||
 	    tp_space_find_code(view->space, address, &view->code))
 		return true;
 	view->code.size = 0;

@@ -46,10 +46,9 @@ static bool init_cpus(struct tp_walker *walker, unsigned int pairs)
 	for_each_possible_cpu(i) {
 		struct tp_cpu_walker *cpu = per_cpu_ptr(walker->cpus, i);
 
-		cpu->known_shift = 32 - ilog2(pairs);
+		cpu->known_mask = pairs - 1;
 		cpu->known = vzalloc(array_size(pairs, sizeof(*cpu->known)));
-		cpu->view.buffer = kmalloc(TP_VIEW_BYTES, GFP_KERNEL);
-		if (!cpu->known || !cpu->view.buffer)
+		if (!cpu->known || !tp_view_init(&cpu->view))
 			return false;
 	}
 	return true;
@@ -101,7 +100,7 @@ void tp_walker_destroy(struct tp_walker *walker)
 	if (walker->cpus) {
 		for_each_possible_cpu(i) {
 			vfree(per_cpu_ptr(walker->cpus, i)->known);
-			kfree(per_cpu_ptr(walker->cpus, i)->view.buffer);
+			tp_view_free(&per_cpu_ptr(walker->cpus, i)->view);
 		}
 	}
 	free_percpu(walker->cpus);

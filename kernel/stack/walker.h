@@ -3,9 +3,8 @@
 #ifndef TP_STACK_WALKER_H
 #define TP_STACK_WALKER_H
 
-#include <linux/hash.h>
-
 #include "kernel/stack/view.h"
+#include "lib/unwind/step_quick.h"
 
 /*
  * The rule for one frame, checked and ready. An image never changes, so these
@@ -14,7 +13,7 @@
 struct tp_known_frame {
 	u64 frame; /* as it is stored in a sample, flags and all */
 	struct tickprof_rule rule;
-	u32 plain; /* tp_step_quick() can apply the rule */
+	u32 span; /* for tp_step_quick() */
 };
 
 struct tp_known_pair {
@@ -26,8 +25,9 @@ struct tp_known_pair {
 struct tp_cpu_walker {
 	struct tp_view view;
 	struct tp_step_frame frame; /* how far the walk has got */
+	struct tp_step_reach reach;
 	struct tp_known_pair *known;
-	unsigned int known_shift; /* turns a 32-bit hash into an index */
+	unsigned int known_mask; /* the number of pairs, less one */
 	unsigned int copy_bytes; /* of the copy that this walk asked for */
 	unsigned long last_extent; /* the bytes that the last walk spanned */
 };
@@ -38,12 +38,13 @@ struct tp_walker {
 	struct tp_cpu_walker __percpu *cpus;
 };
 
+/* Offsets are well spread, so the image need not take part. */
 static inline struct tp_known_pair *
 tp_known_pair_for(const struct tp_cpu_walker *cpu, u64 frame)
 {
-	u32 hash = __hash_32(lower_32_bits(frame) ^ upper_32_bits(frame));
+	u32 offset = lower_32_bits(frame);
 
-	return &cpu->known[hash >> cpu->known_shift];
+	return &cpu->known[((offset ^ offset >> 9) >> 2) & cpu->known_mask];
 }
 
 static inline struct tp_known_frame *

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The commonest step, inline and with its state in registers: out of a return
- * address, by a plain rule, within the window. It agrees with tp_step() or it
- * declines, and never says why.
+ * The commonest step, inline and in few instructions: by a plain rule, within
+ * the window. It agrees with tp_step() or it declines, and never says why.
  */
 #ifndef TP_UNWIND_STEP_QUICK_H
 #define TP_UNWIND_STEP_QUICK_H
@@ -25,13 +24,8 @@
 
 #define TP_STEP_INLINE static inline __attribute__((__always_inline__))
 
-struct tp_step_cursor {
-	tp_word return_address; /* as saved: with any Thumb bit or signature */
-	tp_word sp;
-	tp_word fp;
-	tp_word fp2;
-	bool loose_sp;
-};
+/* A span that no frame can have, so that tp_step_quick() declines. */
+#define TP_STEP_NOT_PLAIN 0xffffffffU
 
 TP_STEP_INLINE tp_word tp_step_load(const __u8 *at, unsigned int word_size)
 {
@@ -45,74 +39,100 @@ static inline bool tp_step_slot_is_saved(int slot)
 	return slot < TICKPROF_SLOT_LOST;
 }
 
-/* Whether tp_step_quick() may be given this valid rule. */
-static inline bool tp_step_rule_is_plain(const struct tickprof_rule *rule,
-					 unsigned int word_size)
+static inline __u32 tp_step_widen_span(__u32 span, int slot,
+				       unsigned int word_size)
 {
-	int all = rule->return_slot;
-
-	if (tp_step_slot_is_saved(rule->fp_slot))
-		all |= rule->fp_slot;
-	if (tp_step_slot_is_saved(rule->fp2_slot))
-		all |= rule->fp2_slot;
-	if ((unsigned int)all % word_size ||
-	    !tp_step_slot_is_saved(rule->return_slot))
-		return false;
-	return rule->kind == TICKPROF_RULE_CFA ||
-	       (rule->kind == TICKPROF_RULE_CFA_LOOSE && word_size == 8);
+	if (!tp_step_slot_is_saved(slot))
+		return span;
+	if (slot >= 0 || (__u32)-slot & (word_size - 1))
+		return TP_STEP_NOT_PLAIN;
+	return (__u32)-slot > span ? (__u32)-slot : span;
 }
 
-TP_STEP_INLINE bool tp_step_quick_slot(const struct tp_step_memory *window,
-				       tp_word cfa_index, int slot,
+/*
+ * How far below the CFA a valid rule reads. Worked out once, it lets one test
+ * stand for the bounds of all the slots. @exact is as for tp_step_quick().
+ */
+static inline __u32 tp_step_rule_span(const struct tickprof_rule *rule,
+				      unsigned int word_size, bool exact)
+{
+	__u32 span = 0;
+
+	if (rule->kind != TICKPROF_RULE_CFA &&
+	    (rule->kind != TICKPROF_RULE_CFA_LOOSE || word_size != 8))
+		return TP_STEP_NOT_PLAIN;
+	if (!tp_step_slot_is_saved(rule->return_slot) &&
+	    (!exact || rule->return_slot != TICKPROF_SLOT_LIVE))
+		return TP_STEP_NOT_PLAIN;
+	span = tp_step_widen_span(span, rule->return_slot, word_size);
+	span = tp_step_widen_span(span, rule->fp_slot, word_size);
+	return tp_step_widen_span(span, rule->fp2_slot, word_size);
+}
+
+/* The window, in the form that is quickest to use. */
+struct tp_step_reach {
+	uintptr_t bias; /* turns an address into a pointer */
+	tp_word end;
+};
+
+/* Returns false unless the window holds @sp. */
+static inline bool tp_step_find_reach(struct tp_step_reach *reach,
+				      const struct tp_step_memory *memory,
+				      tp_word sp)
+{
+	reach->bias = (uintptr_t)memory->bytes - (uintptr_t)memory->start;
+	reach->end = memory->start + memory->size;
+	return sp - memory->start < memory->size;
+}
+
+TP_STEP_INLINE void tp_step_quick_slot(const __u8 *at_cfa, int slot,
 				       unsigned int word_size, tp_word *value)
 {
-	tp_word index = cfa_index + (tp_word)slot;
-
-	if (slot == TICKPROF_SLOT_LIVE)
-		return true;
-	if (slot == TICKPROF_SLOT_LOST) {
+	if (slot < 0)
+		*value = tp_step_load(at_cfa + slot, word_size);
+	else if (!(slot & 1)) /* LOST is even, and LIVE is odd */
 		*value = 0;
-		return true;
-	}
-	if (index >= window->size)
-		return false;
-	*value = tp_step_load(window->bytes + index, word_size);
-	return true;
 }
 
-/* The window's start and size must be multiples of @word_size. */
-TP_STEP_INLINE bool tp_step_quick(struct tp_step_cursor *cursor,
-				  const struct tickprof_rule *rule,
-				  const struct tp_step_memory *window,
-				  unsigned int word_size)
+/*
+ * Steps the frame's registers, and its LOOSE_SP flag. The rest is left to the
+ * caller, who may first take more steps: to clear the link register, and to
+ * check @return_address and give it to tp_step_set_return(). @exact says that
+ * the frame is at a pc and not at a return address.
+ */
+TP_STEP_INLINE bool tp_step_quick(struct tp_step_frame *frame,
+				  const struct tickprof_rule *rule, __u32 span,
+				  const struct tp_step_reach *reach,
+				  unsigned int word_size, bool exact,
+				  tp_word *return_address)
 {
-	tp_word fp = cursor->fp, fp2 = cursor->fp2;
-	tp_word cfa = cursor->sp, cfa_index, index, return_address;
+	tp_word *regs = frame->regs;
+	tp_word sp = regs[TICKPROF_REG_SP];
+	tp_word cfa = regs[rule->cfa_reg] + (tp_word)rule->cfa_offset;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const __u8 *at_cfa = (const __u8 *)(reach->bias + (uintptr_t)cfa);
 
-	if (rule->cfa_reg == TICKPROF_REG_FP)
-		cfa = fp;
-	else if (rule->cfa_reg == TICKPROF_REG_FP2)
-		cfa = fp2;
-	else if (word_size == 8 && cursor->loose_sp)
+	if (cfa - sp < span || cfa - sp > reach->end - sp || cfa % word_size)
 		return false;
-	cfa += (tp_word)rule->cfa_offset;
-	cfa_index = cfa - window->start;
-	index = cfa_index + (tp_word)rule->return_slot;
-	if (cfa <= cursor->sp || cfa % word_size || index >= window->size)
-		return false;
-	return_address = tp_step_load(window->bytes + index, word_size);
-	if (!tp_step_quick_slot(window, cfa_index, rule->fp_slot, word_size,
-				&fp) ||
-	    !tp_step_quick_slot(window, cfa_index, rule->fp2_slot, word_size,
-				&fp2))
-		return false;
+	if (word_size == 8) {
+		if (frame->flags & TP_STEP_LOOSE_SP &&
+		    rule->cfa_reg == TICKPROF_REG_SP)
+			return false;
+		frame->flags = rule->kind == TICKPROF_RULE_CFA_LOOSE ?
+				       TP_STEP_LOOSE_SP :
+				       0;
+	}
 
-	cursor->return_address = return_address;
-	cursor->sp = cfa;
-	cursor->fp = fp;
-	cursor->fp2 = fp2;
-	cursor->loose_sp =
-		word_size == 8 && rule->kind == TICKPROF_RULE_CFA_LOOSE;
+	if (exact && rule->return_slot == TICKPROF_SLOT_LIVE)
+		*return_address = regs[TICKPROF_REG_LINK];
+	else
+		*return_address =
+			tp_step_load(at_cfa + rule->return_slot, word_size);
+	regs[TICKPROF_REG_SP] = cfa;
+	tp_step_quick_slot(at_cfa, rule->fp_slot, word_size,
+			   &regs[TICKPROF_REG_FP]);
+	tp_step_quick_slot(at_cfa, rule->fp2_slot, word_size,
+			   &regs[TICKPROF_REG_FP2]);
 	return true;
 }
 

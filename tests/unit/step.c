@@ -298,36 +298,54 @@ static struct tickprof_rule random_rule(uint64_t *seed)
 	return rule;
 }
 
-static bool cursor_is_frame(const struct tp_step_cursor *cursor)
+static bool step_quickly(struct tp_step_frame *quick,
+			 const struct tickprof_rule *rule)
 {
-	return cursor->return_address == frame.pc &&
-	       cursor->sp == frame.regs[SP] && cursor->fp == frame.regs[FP] &&
-	       cursor->fp2 == frame.regs[FP2] &&
-	       cursor->loose_sp == !!(frame.flags & TP_STEP_LOOSE_SP);
+	unsigned int word_size = tp_step_word_size(quick->abi);
+	bool exact = quick->flags & TP_STEP_EXACT;
+	struct tp_step_reach reach;
+	tp_word return_address;
+
+	if (!tp_step_rule_is_valid(rule) ||
+	    !tp_step_find_reach(&reach, &memory, quick->regs[SP]) ||
+	    !tp_step_quick(quick, rule,
+			   tp_step_rule_span(rule, word_size, exact), &reach,
+			   word_size, exact, &return_address))
+		return false;
+	quick->regs[LINK] = 0;
+	tp_step_set_return(quick, return_address);
+	return true;
+}
+
+static bool is_same_frame(const struct tp_step_frame *other)
+{
+	return other->pc == frame.pc && other->flags == frame.flags &&
+	       !memcmp(other->regs, frame.regs, sizeof(frame.regs));
 }
 
 /* Returns whether the quick step was taken too. */
 static bool take_random_step(uint64_t *seed)
 {
-	unsigned int word_size = tp_step_word_size(frame.abi);
 	struct tickprof_rule rule = random_rule(seed);
-	struct tp_step_cursor cursor = { 0 };
+	bool exact = !random_below(seed, 3);
+	struct tp_step_frame other;
 	bool quick, stepped;
 	tp_word sp;
 
-	frame.regs[SP] = cursor.sp = sp = random_pointer(seed);
-	frame.regs[FP] = cursor.fp = random_pointer(seed);
-	frame.regs[FP2] = cursor.fp2 = random_pointer(seed);
-	cursor.loose_sp = word_size == 8 && !random_below(seed, 4);
-	frame.flags = cursor.loose_sp ? TP_STEP_LOOSE_SP : 0;
+	for (int i = 0; i < TICKPROF_NR_REGS; i++)
+		frame.regs[i] = random_pointer(seed);
+	frame.flags = exact ? TP_STEP_EXACT : 0;
+	if (tp_step_word_size(frame.abi) == 8 && !random_below(seed, 4))
+		frame.flags |= TP_STEP_LOOSE_SP;
+	sp = frame.regs[SP];
+	other = frame;
 
-	quick = tp_step_rule_is_valid(&rule) &&
-		tp_step_rule_is_plain(&rule, word_size) &&
-		tp_step_quick(&cursor, &rule, &memory, word_size);
+	quick = step_quickly(&other, &rule);
 	stepped = step(rule) == TP_STEP_OK;
-	if (quick && !(stepped && cursor_is_frame(&cursor)))
+	if (quick && !(stepped && is_same_frame(&other)))
 		ck_abort_msg("the two steps disagree");
-	if (stepped && !tp_step_rule_is_signal(&rule) && frame.regs[SP] <= sp)
+	if (stepped && !tp_step_rule_is_signal(&rule) &&
+	    frame.regs[SP] < sp + !exact)
 		ck_abort_msg("a step did not go up the stack");
 	return quick;
 }
