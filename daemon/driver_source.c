@@ -6,8 +6,6 @@
 #include "daemon/driver.h"
 #include "lib/device/device.h"
 
-#define DEFAULT_OVERHEAD_PERMILLE 100
-
 static struct driver_source *driver_of(struct source *source)
 {
 	return container_of(source, struct driver_source, source);
@@ -96,8 +94,6 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 		.max_overhead_permille = settings->max_overhead_permille,
 	};
 
-	if (!config.max_overhead_permille)
-		config.max_overhead_permille = DEFAULT_OVERHEAD_PERMILLE;
 	if (settings->ring_bytes)
 		for (config.ring_bytes = 1;
 		     config.ring_bytes < settings->ring_bytes;)

@@ -105,13 +105,19 @@ static void inspect_module(struct tp_image *image,
 	read_sections(image, &extras->sections);
 }
 
-static bool we_are_compat(void)
+uint32_t kernel_word_size(void)
 {
 	struct utsname system;
 
-	return sizeof(long) == 4 && !uname(&system) &&
-	       (strstr(system.machine, "64") ||
-		!strcmp(system.machine, "armv8l"));
+	if (sizeof(long) == 4 && !uname(&system) &&
+	    (strstr(system.machine, "64") || !strcmp(system.machine, "armv8l")))
+		return 8;
+	return sizeof(long);
+}
+
+static bool we_are_compat(void)
+{
+	return kernel_word_size() != sizeof(long);
 }
 
 const void *kernel_image_vdso(const struct tp_image *image, size_t *size)

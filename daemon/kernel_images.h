@@ -25,4 +25,6 @@ void kernel_image_inspect(struct tp_image *image,
 /* Our own vDSO, if `image` is the same one. */
 const void *kernel_image_vdso(const struct tp_image *image, size_t *size);
 
+uint32_t kernel_word_size(void);
+
 #endif

@@ -2,7 +2,6 @@
 bin_PROGRAMS += tickprofd
 tickprofd_LDADD = $(board_ldadd)
 tickprofd_SOURCES = \
-	daemon/absent.c \
 	daemon/board.c \
 	daemon/board.h \
 	daemon/driver.h \
@@ -11,11 +10,21 @@ tickprofd_SOURCES = \
 	daemon/driver_source.c \
 	daemon/images.c \
 	daemon/images.h \
+	daemon/kallsyms.c \
+	daemon/kallsyms.h \
 	daemon/kernel_images.c \
 	daemon/kernel_images.h \
 	daemon/main.c \
 	daemon/mappings.c \
 	daemon/mappings.h \
+	daemon/perf.h \
+	daemon/perf_events.c \
+	daemon/perf_files.c \
+	daemon/perf_files.h \
+	daemon/perf_sample.c \
+	daemon/perf_source.c \
+	daemon/perf_tasks.c \
+	daemon/perf_tasks.h \
 	daemon/profiler.c \
 	daemon/profiler.h \
 	daemon/recorder.c \

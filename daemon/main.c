@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "daemon/server.h"
@@ -11,6 +12,7 @@
 #include "utils/common/message.h"
 
 #define EXIT_USAGE 2
+#define NICENESS (-10)
 
 static const char usage[] =
 	"Usage: tickprofd [--idle] [SETTINGS]\n"
@@ -81,6 +83,8 @@ int main(int argc, char **argv)
 		print_error("%s", error.text);
 		return EXIT_USAGE;
 	}
+	/* Stack copies run out if we wait behind the busy tasks that we sample. */
+	setpriority(PRIO_PROCESS, 0, NICENESS);
 	/* Keep no mount busy. */
 	if (chdir("/"))
 		return EXIT_FAILURE;

@@ -108,7 +108,7 @@ const char tp_settings_help[] =
 	"  --event SPEC            count an event too: name[:count[:unitmask[:kernel[:user]]]]\n"
 	"  --events-dir DIR        a further folder of event tables\n"
 	"  --window TIME           credit events by this long a window; 0 for none\n"
-	"  --depth N               the most frames in a stack\n"
+	"  --depth N               the most frames in a stack (256)\n"
 	"  --unwind auto|fp        use unwind tables and code, or frame pointers alone\n"
 	"  --pid PID               only this process and its descendants\n"
 	"  --image PATH,...        only these programs and libraries\n"

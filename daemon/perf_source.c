@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "daemon/kernel_images.h"
+#include "daemon/perf.h"
+#include "lib/base/io.h"
+
+#define DEFAULT_DEPTH 256
+#define NO_RECORD UINT64_MAX
+/* A sample starts with its header, ip and ids; other records end in a time. */
+#define SAMPLE_TIME_OFFSET 24
+/*
+ * cpu-clock cannot jitter. A period that is a little too long drifts through
+ * work that repeats at a round rate, rather than keep step with it.
+ */
+#define DRIFT_PERMILLE 7
+
+static struct perf_source *perf_of(struct source *source)
+{
+	return container_of(source, struct perf_source, source);
+}
+
+static int perf_start(struct source *source, struct tp_error *error)
+{
+	struct perf_source *perf = perf_of(source);
+
+	tp_vec_for_each(fd, &perf->fds)
+		if (!perf->attr.enable_on_exec &&
+		    ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0))
+			return tp_fail_errno(
+				error, -errno,
+				"cannot start perf_event's cpu-clock");
+	return 0;
+}
+
+static void perf_stop(struct source *source)
+{
+	struct perf_source *perf = perf_of(source);
+
+	tp_vec_for_each(fd, &perf->fds)
+		ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
+	perf->stopped = true;
+}
+
+/* Records are aligned to 8 bytes, so no word of one wraps. */
+static const void *ring_at(const struct perf_source *perf,
+			   const struct perf_ring *ring, size_t offset)
+{
+	return ring->data + ((ring->tail + offset) & (perf->ring_bytes - 1));
+}
+
+static void peek(const struct perf_source *perf, struct perf_ring *ring)
+{
+	const struct perf_event_header *header = ring_at(perf, ring, 0);
+	size_t time_offset;
+
+	ring->next_ns = NO_RECORD;
+	if (ring->tail == ring->head)
+		return;
+	if (header->size < 2 * sizeof(uint64_t) || header->size % 8 ||
+	    header->size > ring->head - ring->tail) {
+		ring->tail = ring->head;
+		return;
+	}
+	time_offset = header->type == PERF_RECORD_SAMPLE ?
+			      SAMPLE_TIME_OFFSET :
+			      header->size - sizeof(uint64_t);
+	ring->next_ns =
+		tp_load64(ring_at(perf, ring, time_offset), TP_HOST_BIG_ENDIAN);
+}
+
+static struct tp_cursor whole_record(struct perf_source *perf,
+				     const struct perf_ring *ring, size_t size)
+{
+	const uint8_t *start = ring_at(perf, ring, 0);
+	size_t before_wrap = (size_t)(ring->data + perf->ring_bytes - start);
+
+	if (size <= before_wrap)
+		return tp_cursor_over(start, size, TP_HOST_BIG_ENDIAN);
+	memcpy(perf->record, start, before_wrap);
+	memcpy((uint8_t *)perf->record + before_wrap, ring->data,
+	       size - before_wrap);
+	return tp_cursor_over(perf->record, size, TP_HOST_BIG_ENDIAN);
+}
+
+static void take_mapping(struct perf_source *perf, struct tp_cursor *record,
+			 uint64_t time_ns)
+{
+	struct perf_mapping mapping = { .time_ns = time_ns };
+	uint32_t tid;
+
+	mapping.pid = tp_get_u32(record);
+	tid = tp_get_u32(record);
+	mapping.start = tp_get_u64(record);
+	mapping.end = mapping.start + tp_get_u64(record);
+	mapping.offset = tp_get_u64(record);
+	mapping.major = tp_get_u32(record);
+	mapping.minor = tp_get_u32(record);
+	mapping.inode = tp_get_u64(record);
+	mapping.generation = tp_get_u64(record);
+	tp_get_bytes(record, 2 * sizeof(uint32_t)); /* protection and flags */
+	mapping.name = tp_get_string(record);
+	if (!record->failed)
+		perf_tasks_map(&perf->tasks, tid, &mapping);
+}
+
+static void take_task_change(struct perf_source *perf, uint32_t type,
+			     struct tp_cursor *record)
+{
+	uint32_t pid = tp_get_u32(record);
+	uint32_t parent_pid = tp_get_u32(record);
+	uint32_t tid = tp_get_u32(record);
+	uint32_t parent_tid = tp_get_u32(record);
+
+	if (type == PERF_RECORD_FORK)
+		perf_tasks_fork(&perf->tasks, pid, tid, parent_pid, parent_tid);
+	else
+		perf_tasks_exit(&perf->tasks, tid);
+}
+
+static void take_name(struct perf_source *perf, struct tp_cursor *record,
+		      bool exec)
+{
+	uint32_t pid = tp_get_u32(record);
+	uint32_t tid = tp_get_u32(record);
+
+	perf_tasks_rename(&perf->tasks, pid, tid, tp_get_string(record), exec);
+}
+
+static void take_record(struct perf_source *perf, struct perf_ring *ring,
+			const struct source_sink *sink)
+{
+	const struct perf_event_header *header = ring_at(perf, ring, 0);
+	struct tp_cursor record = whole_record(perf, ring, header->size);
+
+	tp_get_bytes(&record, sizeof(*header));
+	switch (header->type) {
+	case PERF_RECORD_SAMPLE:
+		perf_take_sample(perf, &record, ring->cpu, sink);
+		perf->nr_read++;
+		break;
+	case PERF_RECORD_MMAP2:
+		take_mapping(perf, &record, ring->next_ns);
+		break;
+	case PERF_RECORD_COMM:
+		take_name(perf, &record,
+			  header->misc & PERF_RECORD_MISC_COMM_EXEC);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		take_task_change(perf, header->type, &record);
+		break;
+	case PERF_RECORD_LOST:
+		tp_get_u64(&record);
+		perf->source.counts.lost[TP_LOSS_RING_FULL] +=
+			tp_get_u64(&record);
+		/* News of mappings may be among what was lost. */
+		perf_tasks_doubt(&perf->tasks);
+		break;
+	default:
+		break;
+	}
+	ring->tail += header->size;
+	/* Our reads are done before the kernel may write there again. */
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+static struct perf_ring *oldest_ring(const struct perf_source *perf,
+				     uint64_t before_ns)
+{
+	struct perf_ring *oldest = NULL;
+
+	tp_vec_for_each(ring, &perf->rings)
+		if (ring->next_ns < (oldest ? oldest->next_ns : before_ns))
+			oldest = ring;
+	return oldest;
+}
+
+/*
+ * A task maps a file on one CPU and runs it on another, so the rings are merged
+ * by time. Records newer than the round wait, as older ones may yet arrive.
+ */
+static void perf_drain(struct source *source, const struct source_sink *sink)
+{
+	struct perf_source *perf = perf_of(source);
+	uint64_t *lost = &source->counts.lost[TP_LOSS_RING_FULL];
+	struct epoll_event edges[16];
+	struct perf_ring *next;
+	uint64_t before_ns;
+
+	while (epoll_wait(source->poll_fd, edges, ARRAY_SIZE(edges), 0) ==
+	       ARRAY_SIZE(edges))
+		continue;
+	before_ns = perf->stopped ? NO_RECORD : tp_clock_ns(CLOCK_MONOTONIC);
+	tp_vec_for_each(ring, &perf->rings) {
+		/* The kernel stores the head as one native word. */
+		ring->head = *(volatile __u64 *)&ring->page->data_head;
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		peek(perf, ring);
+	}
+	while ((next = oldest_ring(perf, before_ns))) {
+		take_record(perf, next, sink);
+		peek(perf, next);
+	}
+	/* A ring tells of its losses only with its next record. */
+	if (perf->stopped) {
+		uint64_t all_lost = perf_events_lost(perf);
+
+		*lost = TP_MAX(*lost, all_lost);
+	}
+	source->counts.taken = perf->nr_read + *lost;
+	if (perf->unwinder)
+		unwinder_end_round(perf->unwinder);
+	perf_tasks_end_round(&perf->tasks);
+}
+
+static int perf_name_frame(struct source *source, uint64_t frame,
+			   struct tp_writer *writer)
+{
+	struct tp_symbol symbol;
+
+	if (!kallsyms_name(&perf_of(source)->kallsyms, frame, &symbol))
+		return 0;
+	return tp_writer_symbol(writer, &symbol);
+}
+
+static void perf_close(struct source *source)
+{
+	struct perf_source *perf = perf_of(source);
+
+	perf_events_close(perf);
+	unwinder_free(perf->unwinder);
+	perf_tasks_free(&perf->tasks);
+	kallsyms_free(&perf->kallsyms);
+	images_free(source->images);
+	if (source->poll_fd >= 0)
+		close(source->poll_fd);
+	free(perf->copy);
+	free(perf);
+}
+
+static const struct source_ops perf_ops = {
+	.start = perf_start,
+	.stop = perf_stop,
+	.drain = perf_drain,
+	.name_frame = perf_name_frame,
+	.close = perf_close,
+};
+
+static int refuse_driver_settings(const struct tp_settings *settings,
+				  struct tp_error *error)
+{
+	const char *option = settings->nr_events ? "--event" :
+			     settings->tick	 ? "--tick" :
+						   NULL;
+
+	if (!option)
+		return 0;
+	return tp_fail(
+		error, -EINVAL,
+		"%s needs the driver; leave it out, or use --source driver",
+		option);
+}
+
+static int prepare(struct perf_source *perf, const struct tp_settings *settings,
+		   struct tp_error *error)
+{
+	struct source *source = &perf->source;
+
+	source->ops = &perf_ops;
+	source->name = "perf";
+	source->period_ns = (uint32_t)(TP_NS_PER_S / 1000 *
+				       (1000 + DRIFT_PERMILLE) / settings->hz);
+	source->depth = settings->depth ? settings->depth : DEFAULT_DEPTH;
+	source->word_size = kernel_word_size();
+	source->poll_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (source->poll_fd < 0)
+		return tp_fail_errno(error, -errno, "cannot start sampling");
+	source->images = images_new();
+	perf->copy = malloc(sizeof(*perf->copy) + PERF_MAX_RECORD);
+	if (!source->images || !perf->copy)
+		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
+	perf_tasks_init(&perf->tasks, source->images);
+	if (settings->unwind == TP_UNWIND_AUTO && perf_register_mask())
+		perf->unwinder = unwinder_new(source->images, -1);
+	return 0;
+}
+
+int perf_source_open(struct source **source, const struct tp_settings *settings,
+		     const struct source_target *target,
+		     const struct tp_log *log, struct tp_error *error)
+{
+	int err = refuse_driver_settings(settings, error);
+	struct perf_source *perf;
+
+	if (err)
+		return err;
+	perf = calloc(1, sizeof(*perf));
+	if (!perf)
+		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
+	err = prepare(perf, settings, error);
+	if (!err)
+		err = perf_events_open(perf, settings, target, error);
+	if (err) {
+		perf_close(&perf->source);
+		return err;
+	}
+	perf->kallsyms.images = perf->source.images;
+	/* Now, since the rings would overflow while we read them all. */
+	if (perf->attr.exclude_kernel)
+		tp_warn(log,
+			"sampling user code only; for the kernel too, run as root or set kernel.perf_event_paranoid to 1");
+	else if (kallsyms_load(&perf->kallsyms))
+		perf->source.segment_flags |= TP_SEGMENT_NO_KALLSYMS;
+	*source = &perf->source;
+	return 0;
+}
