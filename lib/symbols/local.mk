@@ -22,3 +22,9 @@ libhost_a_SOURCES += \
 	lib/symbols/tar.c lib/symbols/tar.h \
 	lib/symbols/tree.c lib/symbols/tree.h
 endif
+
+if HAVE_CHECK
+check_PROGRAMS += tests/tools/fake_profile tests/tools/symbolize
+tests_tools_fake_profile_LDADD = $(board_ldadd)
+tests_tools_symbolize_LDADD = $(host_ldadd)
+endif
