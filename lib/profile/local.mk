@@ -3,6 +3,8 @@ if HOST_TOOLS
 libhost_a_SOURCES += \
 	lib/profile/builder.c \
 	lib/profile/builder.h \
+	lib/profile/diff.c \
+	lib/profile/diff.h \
 	lib/profile/filter.c \
 	lib/profile/filter.h \
 	lib/profile/input.c \

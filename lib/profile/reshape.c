@@ -71,14 +71,6 @@ static const uint64_t *load_of(const struct reshape *job, uint32_t start)
 			    tp_node_self(job->in, start);
 }
 
-static bool has_self(const struct tp_tree *tree, uint32_t node)
-{
-	for (uint32_t i = 0; i < tree->nr_measures; i++)
-		if (tp_node_self(tree, node)[i])
-			return true;
-	return false;
-}
-
 /*
  * Here a node's image is its new root. Below the outermost call of the focus it
  * is TP_NONE, so that recursion starts no second climber.
@@ -100,7 +92,8 @@ static int find_climbers(struct reshape *job)
 		}
 		root = job->image_of[tp_node_parent(in, node)];
 		starts = root != TP_NONE &&
-			 (job->focus ? job->focus[label] : has_self(in, node));
+			 (job->focus ? job->focus[label] :
+				       tp_node_has_self(in, node));
 		job->image_of[node] = starts && job->focus ? TP_NONE : root;
 		if (starts &&
 		    !tp_vec_push(&job->climbers,

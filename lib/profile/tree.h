@@ -88,6 +88,14 @@ static inline uint64_t *tp_node_total(const struct tp_tree *tree, uint32_t node)
 	return &tree->total[(size_t)node * tree->nr_measures];
 }
 
+static inline bool tp_node_has_self(const struct tp_tree *tree, uint32_t node)
+{
+	for (uint32_t i = 0; i < tree->nr_measures; i++)
+		if (tp_node_self(tree, node)[i])
+			return true;
+	return false;
+}
+
 /* After any result, release the tree with tp_tree_uninit(). */
 int tp_tree_build(struct tp_tree *tree, struct tp_profile *profile,
 		  const struct tp_query *query);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/tickprof/export.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "lib/base/text.h"
@@ -14,11 +15,13 @@ struct options {
 	char *format;
 	char *output;
 	int inlines;
+	int no_lines;
 	struct input_options input;
 };
 
 static const struct format *const formats[] = {
-	&folded_format,
+	&folded_format,	    &html_format, &pprof_format, &callgrind_format,
+	&speedscope_format, &gmon_format, &json_format,
 };
 
 static const struct usage usage = {
@@ -47,6 +50,13 @@ static const struct format *choose_format(const struct options *options)
 	else
 		print_error("export needs --format, with one of " FORMAT_NAMES);
 	return NULL;
+}
+
+void ask_periods(struct export *export)
+{
+	if (!export->chose_event &&
+	    export->query.measures[0] == TP_MEASURE_TIME)
+		export->query.measures[0] = TP_MEASURE_PERIODS;
 }
 
 void ask_all_measures(struct export *export)
@@ -100,30 +110,39 @@ static int write_file(struct export *export, const struct format *format,
 	return output_close(&output, format->write(export));
 }
 
-static int export_input(const struct input *input, const struct format *format,
-			const struct options *options)
+static int build_tree(struct export *export, const struct format *format)
 {
-	struct export export = {
-		.input = input,
-		.chose_event = options->input.event,
-		.query = input_query(input, 0),
-	};
-	int status, err = facts_gather(&export.facts, input->profile);
+	struct tp_profile *profile = export->input->profile;
+	int err = facts_gather(&export->facts, profile);
 
-	export.query.stacks = true;
-	export.query.inlines = options->inlines;
-	format->ask(&export);
+	export->state = calloc(1, format->state_size + 1);
+	if (err || !export->state)
+		return -ENOMEM;
+	export->query = input_query(export->input, 0);
+	export->query.stacks = true;
+	export->query.inlines = export->inlines;
+	format->ask(export);
+	err = tp_tree_build(&export->tree, profile, &export->query);
+	return err ? err : tp_tree_link(&export->tree);
+}
+
+int export_input(struct export *export, const struct format *format,
+		 const char *path)
+{
+	int status, err;
+
+	if (!format->takes_arcs &&
+	    input_require_stacks(export->input, "this format"))
+		return EXIT_FAILURE;
+	err = build_tree(export, format);
 	if (!err)
-		err = tp_tree_build(&export.tree, input->profile,
-				    &export.query);
-	if (!err)
-		err = tp_tree_link(&export.tree);
-	if (!err)
-		warn(&export);
-	status = err ? fail_errno(err) :
-		       write_file(&export, format, options->output);
-	tp_tree_uninit(&export.tree);
-	facts_uninit(&export.facts);
+		warn(export);
+	status = err ? fail_errno(err) : write_file(export, format, path);
+	if (export->state && format->free_state)
+		format->free_state(export->state);
+	free(export->state);
+	tp_tree_uninit(&export->tree);
+	facts_uninit(&export->facts);
 	return status;
 }
 
@@ -131,15 +150,19 @@ static int run(const struct options *options, const char *const *paths)
 {
 	const struct format *format = choose_format(options);
 	struct input input;
+	struct export export = {
+		.input = &input,
+		.chose_event = options->input.event,
+		.inlines = options->inlines,
+		.lines = !options->no_lines,
+	};
 	int status;
 
 	if (!format)
 		return EXIT_USAGE;
 	status = input_open(&input, &options->input, paths);
-	if (!status && !format->takes_arcs)
-		status = input_require_stacks(&input, "this format");
 	if (!status)
-		status = export_input(&input, format, options);
+		status = export_input(&export, format, options->output);
 	input_close(&input);
 	return status;
 }
@@ -154,6 +177,8 @@ int export_main(int argc, const char **argv)
 		  "write to this file, not to standard output", "FILE" },
 		{ "inlines", 0, POPT_ARG_NONE, &o.inlines, 0,
 		  "give inlined functions their own frames", NULL },
+		{ "no-lines", 0, POPT_ARG_NONE, &o.no_lines, 0,
+		  "leave source lines out of pprof and callgrind", NULL },
 		INPUT_OPTIONS(o.input),
 		FILTER_OPTIONS(o.input),
 		POPT_TABLEEND

@@ -19,11 +19,8 @@ struct folding {
 
 static void ask(struct export *export)
 {
-	struct tp_query *query = &export->query;
-
-	query->keys = TP_KEY_COMM | TP_KEY_CUT | TP_KEY_SYMBOL;
-	if (!export->chose_event && query->measures[0] == TP_MEASURE_TIME)
-		query->measures[0] = TP_MEASURE_PERIODS;
+	export->query.keys = TP_KEY_COMM | TP_KEY_CUT | TP_KEY_SYMBOL;
+	ask_periods(export);
 }
 
 static int add_name(struct folding *folding, const char *name,

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "utils/tickprof/labels.h"
+
 #define LABEL_WIDTH 9U
 #define MIN_WRAP_WIDTH 40U
 /* Above this percentage, a stack problem deserves a pointer to its cure. */
@@ -294,6 +296,40 @@ int facts_gather(struct facts *facts, const struct tp_profile *profile)
 	warn_of_method(facts);
 	warn_of_state(facts, profile);
 	return facts->spare.failed ? -ENOMEM : 0;
+}
+
+static uint64_t whole_weight(const struct tp_profile *profile,
+			     const struct tp_summary *summary, uint32_t measure)
+{
+	if (measure >= TP_MEASURE_EVENT)
+		return tp_profile_event_total(profile,
+					      measure - TP_MEASURE_EVENT)
+			.total;
+	if (measure == TP_MEASURE_TIME)
+		return summary->time_ns;
+	return measure == TP_MEASURE_PERIODS ? summary->periods :
+					       summary->samples;
+}
+
+void facts_add_filter(struct facts *facts, const struct tp_query *query,
+		      const struct tp_tree *tree)
+{
+	const struct tp_filter *filter = query->filter;
+	const struct tp_profile *profile = tree->profile;
+	uint32_t measure = query->measures[0];
+	uint64_t chosen = tree->sum[0];
+	struct tp_buffer *text;
+
+	if (query->arcs ||
+	    (!filter->rules.count && !filter->from_ns && !filter->to_ns))
+		return;
+	text = facts_add(facts, "Filter");
+	tp_put_format(text, "keeps %.1f%% of all %s (",
+		      percent_of(chosen, whole_weight(profile, &facts->summary,
+						      measure)),
+		      tp_profile_measure_name(profile, measure));
+	put_weight(text, measure, chosen);
+	tp_put_text(text, "); the shares below are of that");
 }
 
 void facts_uninit(struct facts *facts)

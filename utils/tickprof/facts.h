@@ -4,6 +4,7 @@
 #define TICKPROF_FACTS_H
 
 #include "lib/profile/summary.h"
+#include "lib/profile/tree.h"
 #include "utils/tickprof/output.h"
 
 struct fact {
@@ -26,6 +27,9 @@ void facts_uninit(struct facts *facts);
 /* Returns the buffer for the new fact's text, good until the next one. */
 struct tp_buffer *facts_add(struct facts *facts, const char *label);
 struct tp_buffer *facts_add_warning(struct facts *facts);
+/* Says how much the query's filter kept, if it has one. */
+void facts_add_filter(struct facts *facts, const struct tp_query *query,
+		      const struct tp_tree *tree);
 
 /* Returns the number of lines that it took. */
 unsigned int facts_print(struct facts *facts, const struct output *output);

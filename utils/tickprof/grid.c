@@ -3,6 +3,10 @@
 
 #include <errno.h>
 
+#define DEFAULT_ROWS 30U
+#define MIN_ROWS 10U
+/* A blank line, the titles, the count of hidden rows and the next prompt. */
+#define OTHER_LINES 4U
 #define GAP 2U
 #define MIN_NAME_WIDTH 10U
 /* Off a terminal nothing is cut, but one long name doesn't pad every row. */
@@ -131,4 +135,13 @@ int grid_print(struct grid *grid, const struct output *output)
 	tp_vec_free(&grid->cells);
 	tp_buffer_free(&grid->text);
 	return status;
+}
+
+uint32_t rows_that_fit(const struct output *output, unsigned int used)
+{
+	if (!output->height)
+		return DEFAULT_ROWS;
+	used += OTHER_LINES;
+	return output->height > used + MIN_ROWS ? output->height - used :
+						  MIN_ROWS;
 }

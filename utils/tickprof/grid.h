@@ -39,4 +39,7 @@ void grid_percent(struct grid *grid, uint64_t part, uint64_t whole);
 /* Prints and frees it. Returns 0 or the status to exit with. */
 int grid_print(struct grid *grid, const struct output *output);
 
+/* How many rows to show by default, under a header of `used` lines. */
+uint32_t rows_that_fit(const struct output *output, unsigned int used);
+
 #endif

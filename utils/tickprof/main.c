@@ -19,6 +19,7 @@ static const struct verb verbs[] = {
 	{ "report", report_main, "show where the time went" },
 	{ "annotate", annotate_main, "show the hot lines or instructions" },
 	{ "archive", archive_main, "bundle a profile with its binaries" },
+	{ "diff", diff_main, "compare two profiles, or two periods of one" },
 	{ "export", export_main,
 	  "write a flame graph, or a file for another tool" },
 	{ "info", info_main, "describe a profile and what it lacks" },

@@ -7,10 +7,6 @@
 #include "utils/tickprof/facts.h"
 #include "utils/tickprof/verbs.h"
 
-#define DEFAULT_ROWS 30U
-#define MIN_ROWS 10U
-/* A blank line, the titles, the count of hidden rows and the next prompt. */
-#define OTHER_LINES 4U
 #define TREE_THRESHOLD (SHARE_SCALE / 200)
 
 struct options {
@@ -156,48 +152,6 @@ static int make_query(struct report *report, const struct input *input,
 	return 0;
 }
 
-static uint64_t whole_weight(const struct tp_profile *profile,
-			     const struct tp_summary *summary, uint32_t measure)
-{
-	if (measure >= TP_MEASURE_EVENT)
-		return tp_profile_event_total(profile,
-					      measure - TP_MEASURE_EVENT)
-			.total;
-	if (measure == TP_MEASURE_TIME)
-		return summary->time_ns;
-	return measure == TP_MEASURE_PERIODS ? summary->periods :
-					       summary->samples;
-}
-
-static void describe_selection(struct facts *facts, const struct report *report)
-{
-	const struct tp_filter *filter = report->query.filter;
-	const struct tp_profile *profile = report->tree.profile;
-	uint32_t measure = report->query.measures[0];
-	uint64_t chosen = report->tree.sum[0];
-	struct tp_buffer *text;
-
-	if (report->query.arcs ||
-	    (!filter->rules.count && !filter->from_ns && !filter->to_ns))
-		return;
-	text = facts_add(facts, "Filter");
-	tp_put_format(text, "keeps %.1f%% of all %s (",
-		      percent_of(chosen, whole_weight(profile, &facts->summary,
-						      measure)),
-		      tp_profile_measure_name(profile, measure));
-	put_weight(text, measure, chosen);
-	tp_put_text(text, "); the shares below are of that");
-}
-
-static uint32_t rows_that_fit(const struct output *output, unsigned int used)
-{
-	if (!output->height)
-		return DEFAULT_ROWS;
-	used += OTHER_LINES;
-	return output->height > used + MIN_ROWS ? output->height - used :
-						  MIN_ROWS;
-}
-
 static void print_empty(const struct report *report, const struct facts *facts)
 {
 	const struct tp_profile *profile = report->tree.profile;
@@ -225,7 +179,7 @@ static int print_report(struct report *report, const struct options *options)
 	int status = 0, err = facts_gather(&facts, report->tree.profile);
 
 	if (!err && !options->no_header) {
-		describe_selection(&facts, report);
+		facts_add_filter(&facts, &report->query, &report->tree);
 		lines = facts_print(&facts, &report->output);
 		fputc('\n', report->output.file);
 	}

@@ -10,6 +10,7 @@ int report_main(int argc, const char **argv);
 int annotate_main(int argc, const char **argv);
 int archive_main(int argc, const char **argv);
 int info_main(int argc, const char **argv);
+int diff_main(int argc, const char **argv);
 int export_main(int argc, const char **argv);
 
 #endif
