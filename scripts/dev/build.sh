@@ -51,6 +51,12 @@ build_make() {
 		>>"$dir/log" </dev/null 9>&- || die "the build in build/$1 failed"
 }
 
+# build_variable BUILD TEXT: TEXT as that build's make expands it.
+build_variable() {
+	make -s -C "$BUILD/$1" --eval "show: ; \$(info value: $2)" show |
+		sed -n 's/^value: //p'
+}
+
 build_configure_host() {
 	build_configure host --prefix="$BUILD/stage"
 }

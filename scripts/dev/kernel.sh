@@ -108,7 +108,10 @@ kernel_check_options() {
 	lost=$(awk -F= 'NR == FNR { if (/^CONFIG_/) got[$1] = $2; next }
 		($1 in got ? got[$1] : "n") != $2 { printf " %s", $0 }' \
 		"$KERNEL_DIR/.config" "$KERNEL_DIR/asked.config")
-	[[ -z $lost ]] || die "the $KERNEL_NAME kernel did not take:$lost"
+	[[ $lost ]] || return 0
+	say "the $KERNEL_NAME kernel did not take:$lost"
+	# A new kernel may rename an option any day; that should stop nobody.
+	[[ $KERNEL_PACKAGE == newest ]] || die "mend tests/board/boards/config/"
 }
 
 kernel_compile() {

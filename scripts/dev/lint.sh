@@ -71,16 +71,10 @@ lint_shell() {
 	done
 }
 
-# lint_make_variable BUILD TEXT: TEXT as that build's make expands it.
-lint_make_variable() {
-	make -s -C "$BUILD/$1" --eval "show: ; \$(info value: $2)" show |
-		sed -n 's/^value: //p'
-}
-
 # Prints what that build compiles with, for use from the top of the checkout.
 lint_flags() {
 	# shellcheck disable=SC2016 # make's variables, not the shell's
-	lint_make_variable "$1" '$(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS)' |
+	build_variable "$1" '$(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS)' |
 		sed "s|-I\.\./\.\.|-I.|g; s|\$| -Ibuild/$1|" | xargs printf '%s\n'
 }
 
@@ -116,7 +110,7 @@ lint_user_prepare() {
 	lint_flags host >"$BUILD/lint/flags-host"
 	lint_flags "$board" >"$BUILD/lint/flags-board"
 	# shellcheck disable=SC2016
-	lint_make_variable "$board" '$(SOURCES)' | tr ' ' '\n' \
+	build_variable "$board" '$(SOURCES)' | tr ' ' '\n' \
 		>"$BUILD/lint/board-sources"
 	# shellcheck disable=SC2016
 	build_make host --eval 'generated: $(BUILT_SOURCES)' config.h generated
@@ -156,8 +150,9 @@ lint_kernel_file() {
 
 # Builds the driver with the kernel's extra warnings as errors, and sparse.
 lint_driver_build() {
-	local tree=$BUILD/lint/${KERNEL_DIR##*/} check=()
+	local tree check=()
 
+	tree=$(module_tree lint)
 	# Debian 12's sparse cannot parse the newest kernel's headers.
 	[[ $BOARD == debug ]] || check=(C=1 CHECK="$ROOT/scripts/dev/sparse")
 	module_mirror "$tree" kernel lib
@@ -177,7 +172,7 @@ lint_kernel_on() {
 	fi
 	for file in "${pending[@]}"; do
 		name=$(basename "$file" .c)
-		command=$BUILD/lint/${KERNEL_DIR##*/}/${file%/*}/.$name.o.cmd
+		command=$(module_tree lint)/${file%/*}/.$name.o.cmd
 		if [[ $file == tests/* ]]; then
 			command=$(locked "$ROOT/$BUILD_LOCK" module_test "$name" \
 				2>/dev/null) || true

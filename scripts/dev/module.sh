@@ -26,8 +26,12 @@ module_make() {
 		9>&- || die "the module in ${1#"$ROOT"/} did not build"
 }
 
+# module_tree [PURPOSE]. Kbuild cannot work in a path that has a space.
 module_tree() {
-	echo "$BUILD/module/${KERNEL_DIR##*/}"
+	local base=$BUILD
+
+	[[ $ROOT != *[[:space:]:]* ]] || base=$CACHE/builds/$(digest <<<"$ROOT")
+	echo "$base/${1:-module}/${KERNEL_DIR##*/}"
 }
 
 # Builds the driver for the loaded board and prints its path. The caller locks.
@@ -54,7 +58,7 @@ module_test() {
 	if changed_since "$dir/$name.ko" "$sources"; then
 		mkdir -p "$dir"
 		ln -sf "$sources/$name.c" "$dir"
-		printf 'obj-m := %s.o\nccflags-y := -I%s -I%s\n' "$name" \
+		printf 'obj-m := %s.o\nccflags-y := -I"%s" -I"%s"\n' "$name" \
 			"$sources" "$ROOT" >"$dir/Kbuild"
 		module_make "$dir"
 		touch "$dir/$name.ko"

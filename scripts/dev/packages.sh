@@ -9,7 +9,8 @@ declare -A PACKAGES=(
 	[kernel]='bc bison flex gcc kmod libc6-dev libelf-dev make xz-utils'
 	[board]='cpio kmod'
 	[source]='bzip2 dpkg-dev'
-	[test]='jq'
+	[test]='jq procps'
+	[fuzz]='clang libclang-rt-dev'
 	[lint]='clang-format clang-tidy shellcheck sparse'
 
 	[arm-linux-gnueabihf]='gcc-arm-linux-gnueabihf libc6-dev-armhf-cross'

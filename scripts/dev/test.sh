@@ -90,13 +90,12 @@ test_list_scripts() {
 
 # The Check programs are those that make check would run.
 test_list_units() {
-	local program
+	local program programs
 
 	((${#boards[@]} == 0)) || return 0
 	# shellcheck disable=SC2016 # make's variable, not the shell's
-	for program in $(locked "$ROOT/$BUILD_LOCK" make -s -C "$BUILD/host" \
-		--eval 'list-tests: ; @echo tests: $(TESTS)' list-tests |
-		sed -n 's/^tests://p'); do
+	programs=$(locked "$ROOT/$BUILD_LOCK" build_variable host '$(TESTS)')
+	for program in $programs; do
 		test_is_named "${program#tests/}" || continue
 		echo "host ${program#tests/}"
 		((tier == 0)) || echo "sanitize ${program#tests/}"
@@ -147,6 +146,8 @@ test_run() {
 	export STAGE=$BUILD/stage BOARD=${3:-} SCRATCH
 	if [[ $1 == sanitize ]]; then
 		STAGE=$BUILD/sanitize/stage
+		# A finding must not look like an ordinary refusal.
+		export ASAN_OPTIONS=exitcode=199 UBSAN_OPTIONS=exitcode=199
 		title+=' with sanitizers'
 		id+=-sanitize
 	fi
@@ -156,8 +157,8 @@ test_run() {
 	if [[ $2 == unit/* ]]; then
 		(test_run_unit "$1" "$2") >"$log" 2>&1 </dev/null || status=$?
 	else
-		timeout --foreground -k 10 3600 bash "$ROOT/tests/$2.test" \
-			>"$log" 2>&1 </dev/null || status=$?
+		timeout --foreground -k 10 $((tier < 2 ? 3600 : 14400)) \
+			bash "$ROOT/tests/$2.test" >"$log" 2>&1 </dev/null || status=$?
 	fi
 	if ((status == 77)); then
 		echo "skip: the whole file" >>"$log"
@@ -190,9 +191,20 @@ test_report() {
 	fi
 }
 
+# Ctrl-C does not reach a script's background jobs, so it is passed on.
+test_stop_descendants() {
+	local child
+
+	for child in $(pgrep -P "$1"); do
+		test_stop_descendants "$child"
+		kill "$child" 2>/dev/null || true
+	done
+}
+
 test_run_all() {
 	local job running=0
 
+	trap 'test_stop_descendants $$; exit 130' INT TERM
 	while read -ra job; do
 		if ((running == JOBS)); then
 			wait -n || true
@@ -218,7 +230,10 @@ test_summary() {
 test_parse() {
 	while (($#)); do
 		case $1 in
-		--all | --long) tier=${TIERS[${1#--}]} ;;
+		--all | --long)
+			export TIER=${1#--}
+			tier=${TIERS[$TIER]}
+			;;
 		--board)
 			board_load "${2:-}"
 			boards+=("$2")
@@ -247,6 +262,7 @@ test_parse() {
 verb_test() {
 	local tier=0 names=() boards=() keep='' list='' verbose='' jobs results
 
+	export TIER=default
 	test_parse "$@"
 	use_ccache
 	build_host
@@ -258,6 +274,7 @@ verb_test() {
 	fi
 	test_prepare
 	mkdir -p "$BUILD/test"
+	find "$BUILD/test" -mindepth 1 -maxdepth 1 -mtime +0 -exec rm -r {} +
 	results=$(mktemp -d "$BUILD/test/XXXXXX")
 	ln -sfn "${results##*/}" "$BUILD/test/last"
 	test_run_all

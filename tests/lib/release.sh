@@ -5,6 +5,7 @@ VERSION=$(sed -n 's/^AC_INIT(\[tickprof\], *\[\([^]]*\)\].*/\1/p' "$ROOT/configu
 
 # Lets ccache, if it is here, see that all these copies are the same source.
 export CCACHE_BASEDIR=$SCRATCH CCACHE_NOHASHDIR=1
+export CCACHE_DIR=${CCACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/ccache}
 
 # export_tree DIR: the project's files as they stand, with nothing generated.
 export_tree() {

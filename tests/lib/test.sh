@@ -16,6 +16,8 @@ BIN=$SCRATCH/bin
 TARGET_CC=gcc
 export PATH=$BIN:$STAGE/bin:$PATH:/usr/sbin:/sbin
 export LC_ALL=C.UTF-8
+# Keeps a daemon that a test starts here apart from every other.
+export TICKPROF_RUN_DIR=$SCRATCH/run
 unset DEBUGINFOD_URLS
 DEFERRED=()
 SKIP_STATUS=77
@@ -145,7 +147,10 @@ run_cases() {
 	trap finish_file EXIT
 	trap 'report_error $?' ERR
 	[[ $(type -t setup) != function ]] || setup
-	mapfile -t names < <(sed -n 's/^\s*\(test_\w*\) *().*/\1/p' "$TEST_FILE")
+	mapfile -t names < <({
+		sed -n 's/^\s*\(test_\w*\) *().*/\1/p' "$TEST_FILE"
+		compgen -A function test_
+	} | awk '!seen[$0]++')
 	for name in "${names[@]}"; do
 		# A case may be defined for some boards only.
 		if [[ $name =~ ${CASES:-.} && $(type -t "$name") == function ]]; then
