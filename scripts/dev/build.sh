@@ -39,7 +39,8 @@ build_configure() {
 	[[ -f $dir/Makefile && $(cat "$dir/arguments" 2>/dev/null) == "$ROOT $*" ]] &&
 		return
 	say "configuring build/$1"
-	(cd "$dir" && logged log ../../configure --enable-oprofile-names "${@:2}")
+	(cd "$dir" && CCACHE_NOHASHDIR=1 logged "$dir/log" ../../configure \
+		--enable-oprofile-names "${@:2}")
 	echo "$ROOT $*" >"$dir/arguments"
 }
 
@@ -47,7 +48,8 @@ build_configure() {
 build_make() {
 	local dir=$BUILD/$1
 
-	make -s -j"$JOBS" -C "$dir" LIBTOOLFLAGS=--silent "${@:2}" \
+	# Source paths are relative, so ccache can serve every checkout alike.
+	CCACHE_NOHASHDIR=1 make -s -j"$JOBS" -C "$dir" "${@:2}" \
 		>>"$dir/log" </dev/null 9>&- || die "the build in build/$1 failed"
 }
 

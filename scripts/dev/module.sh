@@ -21,9 +21,9 @@ module_mirror() {
 
 # module_make DIR ARG...
 module_make() {
-	use_ccache
-	kernel_make -s -C "$KERNEL_DIR" M="$1" "${@:2}" modules >&2 </dev/null \
-		9>&- || die "the module in ${1#"$ROOT"/} did not build"
+	# Kbuild's paths are absolute, so ccache would only ever miss.
+	CCACHE_DISABLE=1 kernel_make -s -C "$KERNEL_DIR" M="$1" "${@:2}" modules \
+		>&2 </dev/null 9>&- || die "the module in ${1#"$ROOT"/} did not build"
 }
 
 # module_tree [PURPOSE]. Kbuild cannot work in a path that has a space.

@@ -2,7 +2,7 @@
 # The Debian packages that each job needs on this machine.
 
 declare -A PACKAGES=(
-	[build]='autoconf automake libtool make gcc libc6-dev pkgconf'
+	[build]='autoconf automake ccache make gcc libc6-dev pkgconf'
 	[host]='binutils-multiarch-dev check libdebuginfod-dev libdw-dev
 		libelf-dev libiberty-dev liblzma-dev libncurses-dev libpopt-dev
 		libzstd-dev zlib1g-dev'
