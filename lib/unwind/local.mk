@@ -23,5 +23,7 @@ libboard_a_SOURCES += \
 	lib/unwind/stream.c lib/unwind/stream.h
 
 if HOST_TOOLS
-libhost_a_SOURCES += lib/unwind/function.c lib/unwind/function.h
+libhost_a_SOURCES += \
+	lib/unwind/function.c lib/unwind/function.h \
+	lib/unwind/prepare.c
 endif

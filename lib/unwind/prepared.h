@@ -20,6 +20,12 @@ int tp_prepared_open(const char *dir, struct tp_elf *elf);
 /* Adds the ranges around the set's key, whose address is key + bias. */
 void tp_prepared_find(int fd, uint32_t bias, struct tp_rule_set *set);
 
+/*
+ * For the host: makes the contents of one, and returns how many ranges it has.
+ * Fails with -ENODATA if there is no .debug_frame, -EBADMSG if it is of no use.
+ */
+int tp_prepare(struct tp_elf *elf, struct tp_buffer *file);
+
 /* To write one: the header, then ranges of addresses, in order and disjoint. */
 void tp_prepared_put_header(struct tp_buffer *file);
 void tp_prepared_put_range(struct tp_buffer *file,

@@ -46,6 +46,24 @@ static bool settle(struct tp_rule_set *set, enum tp_rule_source source)
 	return false;
 }
 
+/* Some assembly claims to have no frame, and makes calls. */
+static bool is_possible(const struct tp_rule_query *query,
+			const struct tickprof_rule *rule)
+{
+	return query->exact || rule->kind != TICKPROF_RULE_CFA ||
+	       rule->return_slot != TICKPROF_SLOT_LIVE;
+}
+
+static bool settle_table(const struct tp_rule_query *query,
+			 struct tp_rule_set *set, enum tp_rule_source source)
+{
+	const struct tickprof_rule_range *answer = tp_rule_set_answer(set);
+
+	if (answer && !is_possible(query, &answer->rule))
+		set->count = 0;
+	return settle(set, source);
+}
+
 static bool from_tables(const struct tp_rule_query *query, uint32_t bias,
 			struct tp_rule_set *set)
 {
@@ -56,13 +74,13 @@ static bool from_tables(const struct tp_rule_query *query, uint32_t bias,
 		return false;
 	if (query->prepared_fd >= 0)
 		tp_prepared_find(query->prepared_fd, bias, set);
-	if (settle(set, TP_RULES_PREPARED))
+	if (settle_table(query, set, TP_RULES_PREPARED))
 		return true;
 	if (tp_cfi_find(query->elf,
 			set->key - rows.load->offset + rows.load->address,
 			&fde))
 		tp_cfi_run(&fde, add_row, &rows);
-	return settle(set, TP_RULES_CFI);
+	return settle_table(query, set, TP_RULES_CFI);
 }
 
 static bool agree(const struct tickprof_rule *a, const struct tickprof_rule *b)
@@ -82,12 +100,9 @@ static void consult_exidx(const struct tp_rule_query *query, uint32_t bias,
 	struct tickprof_rule rule;
 
 	if (query->ignore_tables || (answer && query->exact) ||
-	    !tp_exidx_find(query->elf, set->key + bias, &rule))
-		return;
-	/* Some assembly claims to have no frame, and makes calls. */
-	if (!query->exact && rule.return_slot == TICKPROF_SLOT_LIVE)
-		return;
-	if (answer && agree(&answer->rule, &rule))
+	    !tp_exidx_find(query->elf, set->key + bias, &rule) ||
+	    !is_possible(query, &rule) ||
+	    (answer && agree(&answer->rule, &rule)))
 		return;
 	tp_rule_set_only(set, set->key, set->key + 1, &rule);
 	settle(set, TP_RULES_EXIDX);

@@ -42,6 +42,7 @@ tickprof_SOURCES = \
 	utils/tickprof/output.h \
 	utils/tickprof/page.c \
 	utils/tickprof/page.h \
+	utils/tickprof/prepare.c \
 	utils/tickprof/progress.c \
 	utils/tickprof/progress.h \
 	utils/tickprof/report.c \

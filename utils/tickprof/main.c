@@ -23,6 +23,7 @@ static const struct verb verbs[] = {
 	{ "export", export_main,
 	  "write a flame graph, or a file for another tool" },
 	{ "info", info_main, "describe a profile and what it lacks" },
+	{ "prepare", prepare_main, "make exact unwind rules for the board" },
 };
 
 static const struct verb *find_verb(const char *name, bool link)

@@ -11,6 +11,7 @@ int annotate_main(int argc, const char **argv);
 int archive_main(int argc, const char **argv);
 int info_main(int argc, const char **argv);
 int diff_main(int argc, const char **argv);
+int prepare_main(int argc, const char **argv);
 int export_main(int argc, const char **argv);
 
 #endif
