@@ -25,12 +25,6 @@ struct tp_layouts {
 	struct known_stack stacks[NR_STACKS];
 };
 
-static bool same_run(const struct tp_run *a, const struct tp_run *b)
-{
-	return a->mm == b->mm && a->start_time == b->start_time &&
-	       a->exec_id == b->exec_id;
-}
-
 struct tp_layouts *tp_layouts_create(void)
 {
 	struct tp_layouts *layouts = kzalloc(sizeof(*layouts), GFP_KERNEL);
@@ -70,7 +64,7 @@ const struct tp_layout *tp_layouts_find(struct tp_layouts *layouts,
 	const struct tp_layout *layout = rcu_dereference_sched(
 		layouts->code[hash_ptr(run.mm, LAYOUT_BITS)]);
 
-	if (!layout || !same_run(&layout->run, &run) ||
+	if (!layout || !tp_same_run(&layout->run, &run) ||
 	    layout->file_epoch != file_epoch ||
 	    layout->stamp != tp_mm_stamp(current->mm))
 		return NULL;
@@ -123,7 +117,7 @@ unsigned long tp_layouts_stack_end(struct tp_layouts *layouts, unsigned long sp)
 	unsigned long end = 0;
 
 	raw_spin_lock(&layouts->stacks_lock);
-	if (stack->tid == current->pid && !same_run(&stack->run, &run))
+	if (stack->tid == current->pid && !tp_same_run(&stack->run, &run))
 		stack->tid = 0; /* so that the next note is not passed over */
 	if (stack->tid == current->pid && sp >= stack->start && sp < stack->end)
 		end = stack->end;

@@ -32,6 +32,12 @@ static inline struct tp_run tp_current_run(void)
 	};
 }
 
+static inline bool tp_same_run(const struct tp_run *a, const struct tp_run *b)
+{
+	return a->mm == b->mm && a->start_time == b->start_time &&
+	       a->exec_id == b->exec_id;
+}
+
 struct tp_layout {
 	struct rcu_head rcu;
 	struct tp_run run;

@@ -3,6 +3,7 @@
 #include "kernel/compat/compat.h"
 #include "kernel/counter/events.h"
 #include "kernel/family.h"
+#include "kernel/file.h"
 #include "kernel/session.h"
 
 static bool is_followed(const struct tp_session *session)
@@ -56,7 +57,7 @@ static u32 walk_user(struct tp_cpu *cpu, struct pt_regs *regs,
 		stack->end = TICKPROF_END_NO_MAPPINGS;
 		return 0;
 	}
-	tp_space_enter(&cpu->space);
+	tp_space_enter(&cpu->space, READ_ONCE(cpu->session->files->epoch));
 	tp_walk_user(cpu->session->walker, &cpu->space, regs, stack);
 	if (unlikely(stack->copy_size))
 		copy_bytes = append_copy(cpu, sample, stack);

@@ -6,7 +6,7 @@
 #include "kernel/maps.h"
 #include "kernel/session.h"
 
-/* The outermost frame can reach this far above the initial stack pointer. */
+/* Above the initial stack pointer: the outermost frame, but no environment. */
 #define ENTRY_FRAME_BYTES 64
 
 void tp_space_enter_unlocked(struct tp_space *space)
@@ -15,8 +15,8 @@ void tp_space_enter_unlocked(struct tp_space *space)
 
 	space->locked = NULL;
 	if (TP_PREEMPT_RT)
-		space->layout = tp_layouts_find(
-			session->layouts, READ_ONCE(session->files->epoch));
+		space->layout = tp_layouts_find(session->layouts,
+						space->program.file_epoch);
 }
 
 u32 tp_space_request_maps(struct tp_space *space, unsigned long sp)
@@ -63,20 +63,19 @@ static noinline bool find_unlocked(struct tp_space *space,
 
 static u32 image_of(struct tp_space *space, struct file *file)
 {
-	struct tp_files *files = space->session->files;
 	const struct inode *inode = file_inode(file);
 	struct tp_known_file *known =
 		&space->files[hash_32(inode->i_ino, TP_SPACE_FILE_BITS)];
 	struct tp_file_key key = tp_file_key_of(inode);
 
-	if (unlikely(known->epoch != READ_ONCE(files->epoch) ||
+	if (unlikely(known->epoch != space->program.file_epoch ||
 		     !tp_same_file(&known->key, &key)))
-		tp_files_identify(files, file, known);
+		tp_files_identify(space->session->files, file, known);
 	return known->image;
 }
 
-static bool find_locked(struct tp_space *space, unsigned long address,
-			struct tp_code_range *range)
+static noinline bool find_locked(struct tp_space *space, unsigned long address,
+				 struct tp_code_range *range)
 {
 	struct vm_area_struct *vma = vma_lookup(space->locked, address);
 	struct file *file;
@@ -97,6 +96,9 @@ static bool find_locked(struct tp_space *space, unsigned long address,
 				     vma->vm_start);
 	if (unlikely(!image && file))
 		leave_raw(space, range);
+	else if (file && file == rcu_access_pointer(space->locked->exe_file) &&
+		 !space->program.text.size)
+		space->program.text = *range;
 	if (space->nr_ranges < TP_SPACE_RANGES)
 		space->ranges[space->nr_ranges++] = *range;
 	return true;
@@ -107,6 +109,10 @@ bool tp_space_find_code(struct tp_space *space, unsigned long address,
 {
 	unsigned int i;
 
+	if (address - space->program.text.start < space->program.text.size) {
+		*range = space->program.text;
+		return true;
+	}
 	for (i = 0; i < space->nr_ranges; i++) {
 		if (address - space->ranges[i].start < space->ranges[i].size) {
 			*range = space->ranges[i];
@@ -118,48 +124,34 @@ bool tp_space_find_code(struct tp_space *space, unsigned long address,
 	return find_locked(space, address, range);
 }
 
-/* For want of a mapping, goes by where this thread's stack is known to be. */
-static noinline unsigned long recall_stack_end(struct tp_space *space,
-					       unsigned long sp)
+/* A thread's stack, or one that the program has made for itself. */
+static noinline unsigned long other_stack_end(struct tp_space *space,
+					      unsigned long sp)
 {
-	const struct mm_struct *mm = current->mm;
-	unsigned long top = READ_ONCE(mm->start_stack);
+	struct tp_layouts *layouts = space->session->layouts;
+	struct vm_area_struct *vma;
 	unsigned long end;
 
-	if (sp <= top && (top - sp) >> PAGE_SHIFT <= READ_ONCE(mm->stack_vm))
-		return top + ENTRY_FRAME_BYTES;
-	if (space->locked)
+	if (TP_PREEMPT_RT || !space->locked) {
+		end = tp_layouts_stack_end(layouts, sp);
+		if (!end)
+			tp_space_request_maps(space, sp);
+		return end;
+	}
+	vma = vma_lookup(space->locked, sp);
+	if (!vma || !tp_vma_is_ordinary(vma))
 		return 0;
-	end = tp_layouts_stack_end(space->session->layouts, sp);
-	if (!end)
-		tp_space_request_maps(space, sp);
-	return end;
-}
-
-static noinline void remember_stack(struct tp_space *space,
-				    const struct vm_area_struct *vma)
-{
-	struct tp_run run = tp_current_run();
-
-	tp_layouts_note_stack(space->session->layouts, &run, current->pid, vma);
+	tp_layouts_note_stack(layouts, &space->program.run, current->pid, vma);
+	return vma->vm_end;
 }
 
 unsigned long tp_space_stack_end(struct tp_space *space, unsigned long sp)
 {
-	struct vm_area_struct *vma = NULL;
-	unsigned long top;
+	const struct mm_struct *mm = current->mm;
+	unsigned long top = READ_ONCE(mm->start_stack);
 
-	if (!TP_PREEMPT_RT && likely(space->locked))
-		vma = vma_lookup(space->locked, sp);
-	if (unlikely(!vma))
-		return recall_stack_end(space, sp);
-	if (unlikely(!tp_vma_is_ordinary(vma)))
-		return 0;
-
-	/* Above the first thread's frames are its arguments and environment. */
-	top = space->locked->start_stack + ENTRY_FRAME_BYTES;
-	if (sp < top && top <= vma->vm_end)
-		return top;
-	remember_stack(space, vma);
-	return vma->vm_end;
+	/* The kernel made the first stack, and counts its pages. */
+	if (sp <= top && (top - sp) >> PAGE_SHIFT <= READ_ONCE(mm->stack_vm))
+		return top + ENTRY_FRAME_BYTES;
+	return other_stack_end(space, sp);
 }

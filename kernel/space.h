@@ -8,13 +8,24 @@
 #define TP_SPACE_H
 
 #include "kernel/file_key.h"
-#include "kernel/stack/walk.h"
+#include "kernel/layout.h"
 
 #define TP_SPACE_RANGES 8
 #define TP_SPACE_FILE_BITS 4
 
-struct tp_layout;
 struct tp_session;
+
+/*
+ * The text of the program last sampled. Unlike a library, a program is neither
+ * unloaded nor rewritten while it runs, so one look-up serves many samples. The
+ * stamp catches those that unpack themselves.
+ */
+struct tp_program {
+	struct tp_code_range text; /* of size 0 if not known */
+	struct tp_run run;
+	unsigned long stamp;
+	u32 file_epoch;
+};
 
 struct tp_space {
 	struct tp_session *session;
@@ -25,7 +36,8 @@ struct tp_space {
 	u32 sample_flags;
 	unsigned int nr_ranges;
 	struct tp_code_range ranges[TP_SPACE_RANGES];
-	/* Across samples, to keep off the lock of the table of files: */
+	/* Across samples: */
+	struct tp_program program;
 	struct tp_known_file files[1 << TP_SPACE_FILE_BITS];
 };
 
@@ -49,10 +61,21 @@ void tp_space_enter_unlocked(struct tp_space *space);
  * with interrupts off, so trying and unlocking are safe here. Not so on
  * PREEMPT_RT, whose unlock can turn interrupts on.
  */
-static inline void tp_space_enter(struct tp_space *space)
+static inline void tp_space_enter(struct tp_space *space, u32 file_epoch)
 {
+	struct tp_program *program = &space->program;
+	struct tp_run run = tp_current_run();
 	struct mm_struct *mm = current->mm;
+	unsigned long stamp = tp_mm_stamp(mm);
 
+	if (unlikely(!tp_same_run(&program->run, &run) ||
+		     program->stamp != stamp ||
+		     program->file_epoch != file_epoch)) {
+		program->text.size = 0;
+		program->run = run;
+		program->stamp = stamp;
+		program->file_epoch = file_epoch;
+	}
 	if (!TP_PREEMPT_RT && likely(mmap_read_trylock(mm)))
 		space->locked = mm;
 	else
