@@ -87,7 +87,8 @@ static void warn(const struct export *export)
 			"%s samples (%.1f%%) were lost; 'tickprof info' says why",
 			format_count(number, summary->account.lost),
 			percent_of(summary->account.lost,
-				   summary->account.taken));
+				   summary->account.lost +
+					   summary->account.stored));
 }
 
 static int write_file(struct export *export, const struct format *format,

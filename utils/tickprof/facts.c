@@ -191,8 +191,9 @@ static void warn_of_losses(struct facts *facts)
 	if (!account->lost)
 		return;
 	text = facts_add_warning(facts);
-	tp_put_format(text, "%.1f%% of samples were lost",
-		      percent_of(account->lost, account->taken));
+	tp_put_format(
+		text, "%.1f%% of samples were lost",
+		percent_of(account->lost, account->lost + account->stored));
 	for (unsigned int i = 0; i < TP_NR_LOSSES; i++) {
 		if (!account->lost_by_cause[i])
 			continue;

@@ -100,7 +100,13 @@ static void put_place(struct tp_buffer *text, const struct tp_profile *profile,
 
 	switch (key) {
 	case TP_KEY_IMAGE:
-		put_image(text, profile, place->image);
+		/* "[interrupts off]" need not be said twice. */
+		if (place->function != TP_NONE &&
+		    profile->images.items[place->image].recorded.kind ==
+			    TICKPROF_IMAGE_NONE)
+			tp_put_text(text, "-");
+		else
+			put_image(text, profile, place->image);
 		break;
 	case TP_KEY_SYMBOL:
 		function = &profile->functions.items[place->function];

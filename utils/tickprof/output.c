@@ -14,6 +14,7 @@
 
 #include "lib/base/io.h"
 #include "lib/base/text.h"
+#include "lib/samplefile/reader.h"
 #include "utils/common/message.h"
 #include "utils/tickprof/progress.h"
 
@@ -68,6 +69,23 @@ static int open_file(struct output *output)
 	return -ENOMEM;
 }
 
+static bool holds_samples(const char *path)
+{
+	uint8_t start[64];
+	struct stat status;
+	ssize_t size;
+	int fd;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return false;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	size = tp_read_all(fd, start, sizeof(start));
+	close(fd);
+	return size > 0 && tp_samplefile_recognise(start, (size_t)size);
+}
+
 static int fail_to_write(const struct output *output, int err)
 {
 	progress_end();
@@ -89,6 +107,14 @@ int output_open(struct output *output, const char *path)
 		if (isatty(STDOUT_FILENO))
 			open_terminal(output);
 		return 0;
+	}
+	/* `export -o profile.tprof` is an easy slip. */
+	if (holds_samples(path)) {
+		progress_end();
+		print_error(
+			"%s holds samples, which would be lost; give -o another name",
+			path);
+		return EXIT_FAILURE;
 	}
 	output->path = path;
 	err = open_file(output);
