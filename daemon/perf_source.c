@@ -166,7 +166,8 @@ static void take_record(struct perf_source *perf, struct perf_ring *ring,
 	}
 	ring->tail += header->size;
 	/* Our reads are done before the kernel may write there again. */
-	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	*(volatile __u64 *)&ring->page->data_tail = ring->tail;
 }
 
 static struct perf_ring *oldest_ring(const struct perf_source *perf,
