@@ -47,7 +47,7 @@ static struct tp_file *best_file(const struct tp_binary *binary)
 struct tp_file *tp_binary_file(struct tp_binary *binary)
 {
 	tp_search(binary, TP_EFFORT_USUAL_PATHS);
-	if (!binary->files.count)
+	if (!binary->code)
 		tp_search(binary, TP_EFFORT_EVERYWHERE);
 	return best_file(binary);
 }
@@ -145,7 +145,7 @@ const struct tp_symtab_entry *tp_binary_lookup(struct tp_binary *binary,
 {
 	const struct tp_range *range = find_function(binary, address);
 
-	if (!range && !binary->table.has_locals) {
+	if (!range) {
 		tp_search(binary, TP_EFFORT_EVERYWHERE);
 		range = find_function(binary, address);
 	}

@@ -40,7 +40,7 @@ static void pick_addresses(struct tp_binary *binary, uint64_t wanted)
 	}
 	for (size_t i = 0; i < count; i++) {
 		get_function(binary, i, &function);
-		for (uint64_t at = 0; at < function.size; at++) {
+		for (uint64_t at = 0; at < function.size && left; at++) {
 			if (next_random(&state) % left-- >= wanted)
 				continue;
 			printf("0x%" PRIx64 "\n", function.start + at);
