@@ -11,6 +11,7 @@
 #include "kernel/counter/events.h"
 #include "kernel/file.h"
 #include "kernel/session.h"
+#include "kernel/span/span.h"
 #include "kernel/text.h"
 
 #define IS_COUNTER_COMMAND(command) ((_IOC_NR(command) & 0xf0) == 0x20)
@@ -34,7 +35,7 @@ static long get_info(void __user *argument)
 	struct tickprof_info info = {
 		.abi_major = TICKPROF_ABI_MAJOR,
 		.abi_minor = TICKPROF_ABI_MINOR,
-		.features = tp_walk_features(),
+		.features = tp_walk_features() | TP_SPAN_FEATURES,
 		.nr_cpus = nr_cpu_ids,
 		.tick_ns = TICK_NSEC,
 		.word_size = sizeof(long),
@@ -157,6 +158,8 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return set_up(file->private_data, command, argument);
 	if (IS_COUNTER_COMMAND(command))
 		return tp_counters_ioctl(command, argument);
+	if (command == TICKPROF_IOC_SPANS)
+		return tp_spans_ioctl(argument);
 	return session ? session_ioctl(session, command, value) : -EBADFD;
 }
 

@@ -14,6 +14,7 @@
 #include <linux/security.h>
 #include <linux/uaccess.h>
 #include <linux/workqueue.h>
+#include <trace/events/sched.h>
 
 #define PROBE(name) void probe_##name(void)
 #define EXISTS(thing) ((void)sizeof(typeof(thing) *))
@@ -100,4 +101,9 @@ PROBE(LOCKDOWN)
 PROBE(MUST_FAIL)
 {
 	MEMBER(struct task_struct, no_such_member);
+}
+
+PROBE(EXIT_GROUP_DEAD)
+{
+	SAME_TYPE(trace_sched_process_exit, void(struct task_struct *, bool));
 }
