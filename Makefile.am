@@ -41,6 +41,7 @@ include lib/base/local.mk
 include lib/control/local.mk
 include lib/device/local.mk
 include lib/elf/local.mk
+include lib/events/local.mk
 include lib/samplefile/local.mk
 include lib/session/local.mk
 include lib/settings/local.mk
@@ -50,6 +51,7 @@ include lib/unwind/step.mk
 include lib/profile/local.mk
 include utils/common/local.mk
 include utils/tickprof/local.mk
+include libtickprof/local.mk
 include daemon/local.mk
 include utils/tickctl/local.mk
 include packaging/local.mk

@@ -39,5 +39,9 @@ AC_SUBST([HOST_CFLAGS])
 AC_SUBST([HOST_LIBS])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AS_CASE([" $CC $CFLAGS $LDFLAGS "], [*" -static "*|*" -static-pie "*],
+	[shared_library=no], [shared_library=yes])
+AM_CONDITIONAL([SHARED_LIBRARY], [test "$shared_library" = yes])
+
+AC_CONFIG_FILES([Makefile libtickprof/tickprof.pc])
 AC_OUTPUT
