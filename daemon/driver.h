@@ -3,6 +3,7 @@
 #ifndef TICKPROFD_DRIVER_H
 #define TICKPROFD_DRIVER_H
 
+#include "daemon/events.h"
 #include "daemon/mappings.h"
 #include "daemon/source.h"
 #include "daemon/unwind.h"
@@ -30,6 +31,7 @@ struct driver_source {
 	struct tickprof_config config;
 	TP_VEC(struct driver_ring) rings;
 	struct unwinder *unwinder;
+	struct events *events;
 	uint32_t round;
 
 	TP_VEC(struct driver_maps) maps;

@@ -59,6 +59,7 @@ static void driver_close(struct source *source)
 	struct driver_source *driver = driver_of(source);
 
 	unwinder_free(driver->unwinder);
+	events_free(driver->events);
 	driver_notes_free(driver);
 	driver_rings_unmap(driver);
 	images_free(source->images);
@@ -196,6 +197,9 @@ int driver_source_open(struct source **source,
 	err = TP_MIN(driver->fd, 0);
 	if (!err)
 		err = make_tables(driver, settings, error);
+	if (!err)
+		err = events_select(&driver->events, &driver->source,
+				    driver->fd, settings, log, error);
 	if (!err)
 		err = driver_configure(driver, settings, target, error);
 	if (!err)

@@ -8,6 +8,8 @@ tickprofd_SOURCES = \
 	daemon/driver_notes.c \
 	daemon/driver_rings.c \
 	daemon/driver_source.c \
+	daemon/events.c \
+	daemon/events.h \
 	daemon/images.c \
 	daemon/images.h \
 	daemon/kallsyms.c \

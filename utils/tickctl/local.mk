@@ -23,3 +23,15 @@ tickctl_SOURCES = \
 	utils/tickctl/stop.c \
 	utils/tickctl/verbs.c \
 	utils/tickctl/verbs.h
+
+oprofile_links += ophelp:tickctl
+tickctl_SOURCES += \
+	utils/tickctl/counters.c \
+	utils/tickctl/event_options.c \
+	utils/tickctl/event_options.h \
+	utils/tickctl/events.c \
+	utils/tickctl/ophelp.c \
+	utils/tickctl/stat.c \
+	utils/tickctl/stat.h \
+	utils/tickctl/stat_events.c \
+	utils/tickctl/stat_spans.c

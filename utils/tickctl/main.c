@@ -31,6 +31,12 @@ static const struct verb verbs[] = {
 	  "copy the recent past, out of rotation's reach" },
 	{ "reset", verb_reset, "delete the current session's samples" },
 	{ "shutdown", verb_shutdown, "stop sampling and end the daemon" },
+	{ "stat", verb_stat,
+	  "total a command's events, system calls or interrupts" },
+	{ "events", verb_events, "list what this CPU can count" },
+	{ "counters", verb_counters,
+	  "let programs read counters, or stop that" },
+	{ "ophelp", verb_ophelp, NULL },
 };
 
 static void print_usage(FILE *out)

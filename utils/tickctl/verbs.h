@@ -15,13 +15,17 @@
 /* From an argument parser: nothing is wrong, and nothing is done yet. */
 #define KEEP_GOING (-1)
 
+int verb_counters(int argc, char **argv);
 int verb_dump(int argc, char **argv);
+int verb_events(int argc, char **argv);
+int verb_ophelp(int argc, char **argv);
 int verb_record(int argc, char **argv);
 int verb_reset(int argc, char **argv);
 int verb_save(int argc, char **argv);
 int verb_shutdown(int argc, char **argv);
 int verb_snapshot(int argc, char **argv);
 int verb_start(int argc, char **argv);
+int verb_stat(int argc, char **argv);
 int verb_status(int argc, char **argv);
 int verb_stop(int argc, char **argv);
 

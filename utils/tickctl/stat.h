@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the two halves of `tickctl stat` share. */
+#ifndef TICKCTL_STAT_H
+#define TICKCTL_STAT_H
+
+#include <stdio.h>
+
+#include "utils/tickctl/child.h"
+#include "utils/tickctl/event_options.h"
+
+struct stat_run {
+	struct event_options events;
+	const char *spans; /* the kind, or NULL to count events */
+	const char *sort;
+	bool all_tasks;
+	bool json;
+	uint64_t duration_ns; /* or 0 */
+	char **command; /* or NULL */
+	FILE *out;
+	struct child child;
+	int status; /* to exit with */
+};
+
+/* Both return 0, or a negative errno with `error` filled in. */
+int stat_events(struct stat_run *run, struct tp_error *error);
+int stat_spans(struct stat_run *run, struct tp_error *error);
+
+/*
+ * Lets the command run, or time pass, and then reads the driver's result from
+ * `fd` and closes it. Returns its size; 0 if the command could not be run.
+ */
+ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
+		     struct tp_error *error);
+
+#define GROUPED_SIZE 32
+/* "1,234,567" */
+const char *spell_grouped(uint64_t number, char text[GROUPED_SIZE]);
+/* `text` is already printable. */
+void print_json_string(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* `tickctl stat` for counters: totals and ratios. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "utils/tickctl/stat.h"
+
+/* With fewer samples in the command than this, its part is not worth giving. */
+#define FEWEST_SAMPLES 10
+#define LABEL_SIZE (TICKPROF_EVENT_NAME_SIZE + 32)
+
+struct row {
+	const struct tp_choice *choice;
+	char label[LABEL_SIZE];
+	bool exact;
+	uint64_t total;
+	uint64_t user; /* these two are the command's */
+	uint64_t kernel;
+	uint64_t wraps;
+};
+
+struct table {
+	struct row rows[TICKPROF_MAX_EVENTS];
+	size_t count;
+	uint64_t elapsed_ns;
+	uint64_t samples;
+	uint64_t command_samples;
+	bool has_estimates;
+	int label_width;
+};
+
+static void spell_label(char *label, const struct tp_choice *choice)
+{
+	char mask[16] = "";
+	const char *mode = "";
+
+	if (choice->unit_mask)
+		snprintf(mask, sizeof(mask), " 0x%x", choice->unit_mask);
+	if (choice->modes)
+		mode = choice->modes & TICKPROF_COUNTER_NO_USER ? " (kernel)" :
+								  " (user)";
+	snprintf(label, LABEL_SIZE, "%s%s%s",
+		 choice->kind.alias ? choice->kind.alias : choice->kind.name,
+		 mask, mode);
+}
+
+static void fill_table(struct table *table,
+		       const struct tp_selection *selection,
+		       const struct tickprof_tally *tally)
+{
+	table->count = selection->count;
+	table->elapsed_ns = tally->elapsed_ns;
+	table->command_samples = tally->samples[TICKPROF_TALLY_USER] +
+				 tally->samples[TICKPROF_TALLY_KERNEL];
+	table->samples =
+		table->command_samples + tally->samples[TICKPROF_TALLY_OTHER];
+	table->has_estimates = table->command_samples >= FEWEST_SAMPLES;
+	table->label_width = (int)strlen("Event");
+	for (size_t i = 0; i < table->count; i++) {
+		struct row *row = &table->rows[i];
+
+		row->choice = &selection->choices[i];
+		spell_label(row->label, row->choice);
+		row->exact = !(selection->request.counters[i].result_flags &
+			       TICKPROF_COUNTER_FILTERED_BY_SAMPLE);
+		row->user = tally->counts[i][TICKPROF_TALLY_USER];
+		row->kernel = tally->counts[i][TICKPROF_TALLY_KERNEL];
+		row->total = row->user + row->kernel +
+			     tally->counts[i][TICKPROF_TALLY_OTHER];
+		row->wraps = tally->wraps[i];
+		table->label_width =
+			TP_MAX(table->label_width, (int)strlen(row->label));
+	}
+}
+
+static const struct row *find_base(const struct table *table,
+				   const struct row *row, uint32_t flag)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		const struct row *base = &table->rows[i];
+
+		if ((base->choice->kind.flags & flag) &&
+		    base->choice->modes == row->choice->modes)
+			return base;
+	}
+	return NULL;
+}
+
+struct ratio {
+	const char *unit;
+	const struct row *base; /* NULL: the time */
+	double scale;
+};
+
+/* Per instruction says the most, then per cycle, then per second. */
+static struct ratio ratio_for(const struct table *table, const struct row *row)
+{
+	const struct row *cycles =
+		find_base(table, row, TICKPROF_COUNTER_CYCLES);
+	const struct row *instructions =
+		find_base(table, row, TICKPROF_COUNTER_INSTRUCTIONS);
+
+	if (row == instructions && cycles)
+		return (struct ratio){ "per cycle", cycles, 1 };
+	if (row == cycles || row == instructions ||
+	    row->choice->kind.source != TICKPROF_COUNTER_PMU ||
+	    (!instructions && !cycles))
+		return (struct ratio){ "per microsecond", NULL, 1e3 };
+	if (instructions)
+		return (struct ratio){ "per 1,000 instructions", instructions,
+				       1e3 };
+	return (struct ratio){ "per 1,000 cycles", cycles, 1e3 };
+}
+
+static double divide(uint64_t part, uint64_t whole, double scale)
+{
+	return whole ? scale * (double)part / (double)whole : 0;
+}
+
+static double total_ratio(const struct table *table, const struct row *row,
+			  const struct ratio *ratio)
+{
+	return divide(row->total,
+		      ratio->base ? ratio->base->total : table->elapsed_ns,
+		      ratio->scale);
+}
+
+static double command_ratio(const struct table *table, const struct row *row,
+			    const struct ratio *ratio)
+{
+	const struct row *base = ratio->base;
+
+	return divide(row->user + row->kernel,
+		      base ? base->user + base->kernel : table->elapsed_ns,
+		      ratio->scale);
+}
+
+static void print_row(FILE *out, const struct table *table,
+		      const struct row *row)
+{
+	struct ratio ratio = ratio_for(table, row);
+	char number[GROUPED_SIZE];
+
+	fprintf(out, "%-*s %18s%c %10.3f", table->label_width, row->label,
+		spell_grouped(row->total, number), row->exact ? ' ' : '~',
+		total_ratio(table, row, &ratio));
+	if (table->has_estimates)
+		fprintf(out, " %20s %10.3f",
+			spell_grouped(row->user + row->kernel, number),
+			command_ratio(table, row, &ratio));
+	fprintf(out, "  %s\n", ratio.unit);
+}
+
+static void print_text(const struct stat_run *run, const struct table *table)
+{
+	char part[GROUPED_SIZE], whole[GROUPED_SIZE];
+	FILE *out = run->out;
+	bool all_exact = true;
+
+	fprintf(out, "%-*s %18s  %10s", table->label_width, "Event",
+		"All tasks, exact", "Ratio");
+	if (table->has_estimates)
+		fprintf(out, " %20s %10s", "Command, estimated", "Ratio");
+	fputc('\n', out);
+	for (size_t i = 0; i < table->count; i++) {
+		print_row(out, table, &table->rows[i]);
+		all_exact &= table->rows[i].exact;
+	}
+	fprintf(out, "\n%.6f s elapsed.",
+		divide(table->elapsed_ns, TP_NS_PER_S, 1));
+	if (run->command)
+		fprintf(out, " The command was running in %s of %s samples%s.",
+			spell_grouped(table->command_samples, part),
+			spell_grouped(table->samples, whole),
+			table->has_estimates ?
+				"" :
+				",\ntoo few to estimate its part");
+	fputc('\n', out);
+	if (!all_exact)
+		fputs("~ Estimated from samples: the counter cannot tell kernel from user mode.\n",
+		      out);
+}
+
+static void print_json_row(FILE *out, const struct table *table,
+			   const struct row *row)
+{
+	const struct tp_choice *choice = row->choice;
+	struct ratio ratio = ratio_for(table, row);
+
+	/* An event's name has nothing in it to escape. */
+	fprintf(out,
+		"    {\"name\": \"%s\", \"label\": \"%s\", \"total\": %" PRIu64
+		", \"exact\": %s, \"wraps\": %" PRIu64
+		", \"ratio\": %.6f, \"ratio_unit\": \"%s\", \"command_estimate\": ",
+		choice->kind.name, row->label, row->total,
+		row->exact ? "true" : "false", row->wraps,
+		total_ratio(table, row, &ratio), ratio.unit);
+	if (table->has_estimates)
+		fprintf(out,
+			"{\"total\": %" PRIu64 ", \"user\": %" PRIu64
+			", \"kernel\": %" PRIu64 ", \"ratio\": %.6f}}",
+			row->user + row->kernel, row->user, row->kernel,
+			command_ratio(table, row, &ratio));
+	else
+		fputs("null}", out);
+}
+
+static void print_json(FILE *out, const struct table *table)
+{
+	fprintf(out,
+		"{\n  \"elapsed_ns\": %" PRIu64 ",\n  \"samples\": %" PRIu64
+		",\n  \"command_samples\": %" PRIu64 ",\n  \"events\": [",
+		table->elapsed_ns, table->samples, table->command_samples);
+	for (size_t i = 0; i < table->count; i++) {
+		fputs(i ? ",\n" : "\n", out);
+		print_json_row(out, table, &table->rows[i]);
+	}
+	fputs("\n  ]\n}\n", out);
+}
+
+int stat_events(struct stat_run *run, struct tp_error *error)
+{
+	struct tp_selection selection;
+	struct tickprof_tally tally;
+	struct table table;
+	int result = open_selection(&selection, &run->events, error);
+
+	if (!result)
+		result = tp_selection_submit(&selection,
+					     TICKPROF_IOC_COUNTER_TALLY, error);
+	if (result >= 0)
+		result = (int)stat_measure(run, result, &tally, sizeof(tally),
+					   error);
+	if (result > 0) {
+		fill_table(&table, &selection, &tally);
+		if (run->json)
+			print_json(run->out, &table);
+		else
+			print_text(run, &table);
+	}
+	close_selection(&selection);
+	return TP_MIN(result, 0);
+}
