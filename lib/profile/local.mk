@@ -22,4 +22,9 @@ libhost_a_SOURCES += \
 	lib/profile/table.c \
 	lib/profile/tree.c \
 	lib/profile/tree.h
+
+unit_tests += tests/unit/profile
+tests_unit_profile_SOURCES = tests/unit/profile.c \
+	tests/unit/allocation.c tests/unit/allocation.h
+tests_unit_profile_LDFLAGS = $(AM_LDFLAGS) $(failing_allocations)
 endif
