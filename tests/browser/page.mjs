@@ -58,6 +58,13 @@ async function timeRange(page) {
 	assert.match(await page.text("#selection"), /^1.00 s of CPU time/);
 }
 
+async function idle(page) {
+	await page.click("#hide-idle");
+	assert.match(await page.text("#selection"), /^850 ms of CPU time/);
+	assert.match(await tipAt(page, 3, 0.99), /^tasklet/);
+	await page.click("#hide-idle");
+}
+
 async function inversion(page) {
 	await page.click("#show-inverted");
 	assert.match(await tipAt(page, 1, 0.8), /^memcpy\nlibc.so.6\nTime: 90.0 ms/);
@@ -108,6 +115,6 @@ async function empty(page) {
 
 await withPage(async (page) => {
 	await page.open("profile.html");
-	for (const step of [zoom, search, timeRange, inversion, table, events, hostile, diff, empty])
+	for (const step of [zoom, search, timeRange, idle, inversion, table, events, hostile, diff, empty])
 		await step(page);
 });

@@ -16,6 +16,9 @@ static int add_to_timeline(void *data, const struct tp_profile_row *row,
 	size_t count = timeline->nr_measures;
 	uint32_t cell;
 
+	if (timeline->profile->origins.items[row->origin].context ==
+	    TICKPROF_CONTEXT_IDLE)
+		bin |= CELL_IDLE;
 	if (tp_keys_add(&timeline->cells, tp_key_pair(node, (uint32_t)bin),
 			&cell) < 0 ||
 	    !tp_vec_extend(&timeline->weights, (cell + 1) * count))
@@ -45,6 +48,7 @@ static void ask(struct export *export)
 	export->query.visit = add_to_timeline;
 	export->query.data = timeline;
 	ask_all_measures(export);
+	timeline->profile = export->input->profile;
 	timeline->nr_measures = export->query.nr_measures;
 	timeline->bin_ns = choose_bin(export->input->profile, span_ns);
 	timeline->nr_bins =

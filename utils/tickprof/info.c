@@ -42,7 +42,7 @@ struct stack_end describe_stack_end(uint32_t reason, bool in_kernel)
 					      "record for longer: each copy teaches a further part of the stack" },
 		[TICKPROF_END_NO_MAPPINGS] = { "no_mappings",
 					       "mappings were changing",
-					       "nothing: this happens during exec, exit and mmap" },
+					       "a few are normal, during exec, exit and mmap" },
 		[TICKPROF_END_KERNEL] = { "kernel",
 					  "the kernel's unwinder gave up",
 					  kernel_remedy },

@@ -2,6 +2,7 @@
 if HOST_TOOLS
 bin_PROGRAMS += tickprof
 tickprof_LDADD = $(host_ldadd)
+dist_man_MANS += man/tickprof.1
 tickprof_SOURCES = \
 	utils/tickprof/annotate.c \
 	utils/tickprof/annotate.h \

@@ -215,7 +215,12 @@ static void write_cells(struct writer *writer)
 	json_end_array(json);
 	json_begin_array(json, "cellBin");
 	for (size_t i = 0; i < count; i++)
-		json_uint(json, NULL, (uint32_t)cell_key(page, i));
+		json_uint(json, NULL, (uint32_t)cell_key(page, i) & ~CELL_IDLE);
+	json_end_array(json);
+	json_begin_array(json, "idleCells");
+	for (size_t i = 0; i < count; i++)
+		if (cell_key(page, i) & CELL_IDLE)
+			json_uint(json, NULL, i);
 	json_end_array(json);
 	json_begin_array(json, "measures");
 	for (uint32_t i = 0; i < page->tree->nr_measures; i++)

@@ -6,12 +6,15 @@
 #include "lib/profile/tree.h"
 #include "utils/tickprof/facts.h"
 
+#define CELL_IDLE (1U << 31)
+
 /* The self weights of the tree's nodes, split up by time. */
 struct timeline {
+	const struct tp_profile *profile;
 	uint64_t bin_ns;
 	uint32_t nr_bins;
 	uint32_t nr_measures;
-	struct tp_keys cells; /* a node and a bin */
+	struct tp_keys cells; /* a node, and a bin with CELL_IDLE */
 	TP_VEC(uint64_t) weights; /* of each cell */
 };
 

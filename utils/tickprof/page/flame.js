@@ -135,6 +135,7 @@ class Flame {
 
 		this.layOut(focus);
 		const context = prepareCanvas(this.canvas, this.rows.length * ROW_HEIGHT);
+		const pageInk = getComputedStyle(this.canvas).color;
 
 		this.rows.forEach((row, depth) => {
 			const y = depth * ROW_HEIGHT;
@@ -142,13 +143,13 @@ class Flame {
 			for (const { box, x, width, above } of row) {
 				const faded = model.matches ? !model.matches[box.label] : above;
 
-				context.globalAlpha = faded ? 0.55 : 1;
+				context.globalAlpha = faded ? 0.4 : 1;
 				context.fillStyle = this.colourOf(box);
 				context.fillRect(x, y, width > 3 ? width - 1 : width, ROW_HEIGHT - 1);
 				if (width < MIN_TEXT_WIDTH)
 					continue;
 				context.globalAlpha = 1;
-				context.fillStyle = "#1c1a17";
+				context.fillStyle = faded ? pageInk : BOX_INK;
 				context.fillText(Flame.fit(context, model.data.labels[box.label][0], width - 9),
 					x + 4, y + ROW_HEIGHT / 2);
 			}

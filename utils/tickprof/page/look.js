@@ -3,6 +3,8 @@
 
 const FONT = "12px system-ui, sans-serif";
 const MATCH_COLOUR = "#c9a0f5";
+const BOX_INK = "#1c1a17";
+const IDLE_COLOUR = "#8882";
 const NEUTRAL_COLOUR = "#d9dadc";
 
 /** By Kind: a hue, a saturation and a lightness. */
@@ -75,7 +77,7 @@ function kindColour(kind, name) {
 function changeColour({ old, now, noise }) {
 	const strength = Math.sqrt(Math.abs(now - old) / Math.max(now, old));
 
-	return noise ? NEUTRAL_COLOUR : `hsl(${now > old ? 2 : 215} 85% ${92 - 28 * strength}%)`;
+	return noise ? NEUTRAL_COLOUR : `hsl(${now > old ? 2 : 215} 82% ${94 - 24 * strength}%)`;
 }
 
 /**

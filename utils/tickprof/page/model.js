@@ -4,7 +4,7 @@
 
 /**
  * What page.c writes. Node 0 is the root, and a parent precedes its children.
- * A cell is one node's self weight in one bin of time.
+ * A cell is one node's self weight in one bin of time, idle or not.
  * @typedef {object} Data
  * @property {string} title
  * @property {{label: string, text: string, warning: boolean}[]} facts
@@ -15,6 +15,7 @@
  * @property {number} binNs
  * @property {number[]} cellNode
  * @property {number[]} cellBin
+ * @property {number[]} idleCells
  * @property {Measure[]} measures in a diff: new, old, and their sample counts
  * @property {{newWork: number, oldWork: number, sigmas: number}} [diff]
  *
@@ -43,6 +44,10 @@ class Model {
 			this.nextSibling[node] = this.firstChild[parent];
 			this.firstChild[parent] = node;
 		}
+		/** By cell. */
+		this.idle = new Uint8Array(data.cellNode.length);
+		for (const cell of data.idleCells)
+			this.idle[cell] = 1;
 		/** @type {Float64Array[]} by measure and node, in the chosen range */
 		this.self = [];
 		/** @type {Float64Array[]} */
@@ -53,15 +58,18 @@ class Model {
 		this.underMatch = new Uint8Array(size);
 	}
 
-	/** @param {BinRange} range */
-	selectTime([from, to]) {
+	/**
+	 * @param {BinRange} range
+	 * @param {boolean} hideIdle
+	 */
+	select([from, to], hideIdle) {
 		const { cellNode, cellBin, measures } = this.data;
 
 		this.self = measures.map(({ weights, unit }) => {
 			const self = new Float64Array(this.size);
 
 			for (let cell = 0; cell < weights.length; cell++)
-				if (cellBin[cell] >= from && cellBin[cell] < to)
+				if (cellBin[cell] >= from && cellBin[cell] < to && !(hideIdle && this.idle[cell]))
 					self[cellNode[cell]] += weights[cell] * unit;
 			return self;
 		});

@@ -5,6 +5,10 @@ const BAR_HEIGHT = 52;
 const AXIS_HEIGHT = 22;
 const TICK_SPACING = 110;
 
+// From the bottom up. The matches come first, where their shape is easy to read.
+const LAYER_COLOURS = [MATCH_COLOUR, ...TINTS.map((_, kind) => kindColour(kind)), IDLE_COLOUR];
+const Layer = { MATCHES: 0, FIRST_KIND: 1, IDLE: LAYER_COLOURS.length - 1 };
+
 class Strip {
 	/**
 	 * @param {HTMLCanvasElement} canvas
@@ -13,7 +17,7 @@ class Strip {
 	constructor(canvas, viewer) {
 		this.canvas = canvas;
 		this.viewer = viewer;
-		/** @type {Float64Array[]} by Kind, and then the matches; each by bin */
+		/** @type {Float64Array[]} by Layer and bin */
 		this.layers = [];
 		/** The bin in which a drag began, or -1. */
 		this.anchor = -1;
@@ -61,12 +65,13 @@ class Strip {
 		const { bins, cellNode, cellBin, labels, measures } = model.data;
 		const { weights } = measures[state.measure];
 
-		this.layers = [...TINTS, null].map(() => new Float64Array(bins));
+		this.layers = LAYER_COLOURS.map(() => new Float64Array(bins));
 		for (let cell = 0; cell < weights.length; cell++) {
 			const node = cellNode[cell];
-			const layer = model.underMatch[node] ? TINTS.length : labels[model.label[node]][2];
+			const busy = model.idle[cell] ? Layer.IDLE : Layer.FIRST_KIND + labels[model.label[node]][2];
 
-			this.layers[layer][cellBin[cell]] += weights[cell];
+			if (!(state.hideIdle && model.idle[cell]))
+				this.layers[model.underMatch[node] ? Layer.MATCHES : busy][cellBin[cell]] += weights[cell];
 		}
 	}
 
@@ -97,19 +102,17 @@ class Strip {
 		const heights = this.layers[0].map((_, bin) =>
 			this.layers.reduce((sum, layer) => sum + layer[bin], 0));
 		const scale = BAR_HEIGHT / Math.max(1, ...heights);
-		// The matches lie at the bottom, where their shape is easy to read.
-		const order = [TINTS.length, ...TINTS.keys()];
 
 		for (let bin = 0; bin < bins; bin++) {
 			const x = Math.round(bin * width);
 			let y = BAR_HEIGHT;
 
 			context.globalAlpha = bin >= from && bin < to ? 1 : 0.25;
-			for (const layer of order) {
+			for (const [layer, colour] of LAYER_COLOURS.entries()) {
 				const height = this.layers[layer][bin] * scale;
 
 				y -= height;
-				context.fillStyle = layer < TINTS.length ? kindColour(layer) : MATCH_COLOUR;
+				context.fillStyle = colour;
 				context.fillRect(x, y, Math.round((bin + 1) * width) - x - Number(width > 3), height);
 			}
 		}

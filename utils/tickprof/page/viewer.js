@@ -7,6 +7,7 @@
  * @property {number} measure
  * @property {boolean} byShare what a diff compares
  * @property {BinRange} range
+ * @property {boolean} hideIdle
  * @property {string} search
  * @property {number[]} zoom the labels down to the box that fills the width
  */
@@ -21,7 +22,8 @@ class Viewer {
 		this.wholeRange = [0, data.bins];
 		/** @type {State} */
 		this.state = {
-			view: "flame", measure: 0, byShare: false, range: this.wholeRange, search: "", zoom: [],
+			view: "flame", measure: 0, byShare: false,
+			range: this.wholeRange, hideIdle: false, search: "", zoom: [],
 		};
 		/** @type {Box | null} */
 		this.root = null;
@@ -48,6 +50,7 @@ class Viewer {
 		byId("measure").append(...choices.map((name) => make("option", name)));
 		byId("measure").hidden = choices.length < 2;
 		byId("basis").hidden = !diff;
+		byId("idle-choice").hidden = !this.model.data.idleCells.length;
 		byId("timeline").hidden = bins < 2;
 	}
 
@@ -78,6 +81,8 @@ class Viewer {
 			this.update({ measure: byId("measure").selectedIndex }));
 		byId("basis").addEventListener("change", () =>
 			this.update({ byShare: byId("basis").value === "share" }));
+		byId("hide-idle").addEventListener("change", () =>
+			this.update({ hideIdle: byId("hide-idle").checked }));
 		byId("search").addEventListener("input", () => this.update({ search: byId("search").value }));
 		byId("reset").addEventListener("click", reset);
 		addEventListener("resize", () => this.update({}));
@@ -142,14 +147,15 @@ class Viewer {
 	/** @param {Partial<State>} changes */
 	update(changes) {
 		const state = this.state = { ...this.state, ...changes };
+		const changed = (/** @type {string[]} */ ...keys) => keys.some((key) => key in changes);
 
-		if ("range" in changes)
-			this.model.selectTime(state.range);
-		if ("search" in changes)
+		if (changed("range", "hideIdle"))
+			this.model.select(state.range, state.hideIdle);
+		if (changed("search"))
 			this.model.search(state.search);
-		if ("range" in changes || "measure" in changes || "view" in changes)
+		if (changed("range", "hideIdle", "measure", "view"))
 			this.root = null;
-		if ("search" in changes || "measure" in changes)
+		if (changed("search", "hideIdle", "measure"))
 			this.strip.sum();
 		this.showControls();
 		if (this.model.data.bins > 1)
