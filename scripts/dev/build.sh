@@ -39,8 +39,9 @@ build_configure() {
 	[[ -f $dir/Makefile && $(cat "$dir/arguments" 2>/dev/null) == "$ROOT $*" ]] &&
 		return
 	say "configuring build/$1"
+	rm -f "$dir/config.cache"
 	(cd "$dir" && CCACHE_NOHASHDIR=1 logged "$dir/log" ../../configure \
-		--enable-oprofile-names "${@:2}")
+		-C --enable-oprofile-names "${@:2}")
 	echo "$ROOT $*" >"$dir/arguments"
 }
 

@@ -133,16 +133,18 @@ lint_kernel_file() {
 	local flags hash
 
 	mapfile -t flags < <(sed -n '1s/^[^=]*:= *//; 1s/ -c -o .*//p' "$2" |
-		xargs printf '%s\n' | awk -v kernel="$KERNEL_DIR/" -v ours="$BUILD" '
+		xargs printf '%s\n' | awk -v kernel="$KERNEL_DIR/" -v kernel_cache="$CACHE/" '
 		function whole(path) { return path ~ /^\// ? path : kernel path }
 		pending { print pending; print whole($0); pending = ""; next }
 		/^-(include|isystem)$/ { pending = $0 }
 		/^-I$/ { pending = "-isystem" }
 		/^-I./ {
 			path = whole(substr($0, 3))
-			print (index(path, ours) == 1 ? "-I" : "-isystem") path
+			print (index(path, kernel_cache) == 1 ? "-isystem" : "-I") path
 		}
 		/^-(D|std=|nostdinc|fshort-wchar|fms-extensions|funsigned-char)/')
+	mkdir -p "$(module_tree lint)"
+	exec 7<"$(module_tree lint)"
 	hash=$(lint_input_hash "$1" "$BOARD_TRIPLE-gcc" "${flags[@]}")
 	lint_once "$hash" clang-tidy --quiet "$1" -- --target="$BOARD_TRIPLE" \
 		-O2 -w "${flags[@]}"
@@ -156,7 +158,7 @@ lint_driver_build() {
 	# Debian 12's sparse cannot parse the newest kernel's headers.
 	[[ $BOARD == debug ]] || check=(C=1 CHECK="$ROOT/scripts/dev/sparse")
 	module_mirror "$tree" kernel lib
-	module_make "$tree/kernel" -k W=1 "${check[@]}" \
+	module_make "$tree" kernel -k W=1 "${check[@]}" \
 		KCFLAGS='-Werror -Wno-missing-include-dirs'
 }
 

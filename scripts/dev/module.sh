@@ -19,11 +19,18 @@ module_mirror() {
 		done
 }
 
-# module_make DIR ARG...
+# The mirror's name while Kbuild runs. It is the same in every checkout, which
+# lets them share ccache's objects.
+MODULE_TOP=/dev/fd/7
+
+# module_make TREE FOLDER ARG...
 module_make() {
-	# Kbuild's paths are absolute, so ccache would only ever miss.
-	CCACHE_DISABLE=1 kernel_make -s -C "$KERNEL_DIR" M="$1" "${@:2}" modules \
-		>&2 </dev/null 9>&- || die "the module in ${1#"$ROOT"/} did not build"
+	use_ccache
+	# BTF, which Debian's kernel asks for, would need pahole.
+	CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 kernel_make -s -C "$KERNEL_DIR" \
+		M="$MODULE_TOP/$2" CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}" modules \
+		7<"$1" 2>&1 </dev/null 9>&- | sed "s|$MODULE_TOP/||g" >&2 ||
+		die "the module in $2/ did not build for $BOARD"
 }
 
 # module_tree [PURPOSE]. Kbuild cannot work in a path that has a space.
@@ -43,7 +50,7 @@ module_driver() {
 	if changed_since "$stamp" "$ROOT/kernel" "$ROOT/lib"; then
 		module_mirror "$tree" kernel lib
 		touch "$stamp.new"
-		module_make "$tree/kernel"
+		module_make "$tree" kernel
 		mv "$stamp.new" "$stamp"
 	fi
 	echo "$tree/kernel/tickprof.ko"
@@ -60,7 +67,7 @@ module_test() {
 		ln -sf "$sources/$name.c" "$dir"
 		printf 'obj-m := %s.o\nccflags-y := -I"%s" -I"%s"\n' "$name" \
 			"$sources" "$ROOT" >"$dir/Kbuild"
-		module_make "$dir"
+		module_make "${dir%/tests/*}" "tests/$name"
 		touch "$dir/$name.ko"
 	fi
 	echo "$dir/$name.ko"
