@@ -134,24 +134,33 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static int collect_names(DIR *dir, const char *suffix, struct tp_names *names)
+int tp_names_add(struct tp_names *names, const char *name)
+{
+	char *copy = strdup(name);
+
+	if (copy && tp_vec_push(&names->list, copy))
+		return 0;
+	free(copy);
+	return -ENOMEM;
+}
+
+static int collect_names(DIR *dir, const char *suffix, bool hidden_too,
+			 struct tp_names *names)
 {
 	for (;;) {
 		struct dirent *entry;
-		char *name;
 
 		errno = 0;
 		entry = readdir(dir);
 		if (!entry)
 			return -errno;
-		if (entry->d_name[0] == '.' ||
+		if ((entry->d_name[0] == '.' && !hidden_too) ||
+		    !strcmp(entry->d_name, ".") ||
+		    !strcmp(entry->d_name, "..") ||
 		    !tp_ends_with(entry->d_name, suffix))
 			continue;
-		name = strdup(entry->d_name);
-		if (!name || !tp_vec_push(&names->list, name)) {
-			free(name);
+		if (tp_names_add(names, entry->d_name))
 			return -ENOMEM;
-		}
 	}
 }
 
@@ -163,11 +172,51 @@ int tp_list_dir(const char *path, const char *suffix, struct tp_names *names)
 	*names = (struct tp_names){ 0 };
 	if (!dir)
 		return -errno;
-	err = collect_names(dir, suffix, names);
+	err = collect_names(dir, suffix, false, names);
 	closedir(dir);
 	if (err)
 		tp_names_free(names);
 	tp_vec_sort(&names->list, compare_names);
+	return err;
+}
+
+static int sort_entries(const char *folder, struct tp_names *folders,
+			struct tp_names *files)
+{
+	struct tp_names entries = { 0 };
+	char path[PATH_MAX];
+	DIR *dir = opendir(folder);
+	int err = 0;
+
+	if (!dir)
+		return 0;
+	if (collect_names(dir, "", true, &entries) == -ENOMEM)
+		err = -ENOMEM;
+	closedir(dir);
+	tp_vec_sort(&entries.list, compare_names);
+	tp_vec_for_each(name, &entries.list) {
+		struct stat status;
+
+		if (err || tp_format_path(path, "%s/%s", folder, *name) ||
+		    lstat(path, &status))
+			continue;
+		if (S_ISDIR(status.st_mode))
+			err = tp_names_add(folders, path);
+		else if (!stat(path, &status) && S_ISREG(status.st_mode))
+			err = tp_names_add(files, path);
+	}
+	tp_names_free(&entries);
+	return err;
+}
+
+int tp_list_tree(const char *path, struct tp_names *names)
+{
+	struct tp_names folders = { 0 };
+	int err = tp_names_add(&folders, path);
+
+	for (size_t i = 0; !err && i < folders.list.count; i++)
+		err = sort_entries(folders.list.items[i], &folders, names);
+	tp_names_free(&folders);
 	return err;
 }
 

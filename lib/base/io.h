@@ -32,6 +32,13 @@ struct tp_names {
 
 /* The entries of a folder that end in `suffix` and are not hidden, sorted. */
 int tp_list_dir(const char *path, const char *suffix, struct tp_names *names);
+/*
+ * Appends the path of each regular file at any depth below `path`. It follows
+ * no link to a folder, and passes over folders that it may not read.
+ */
+int tp_list_tree(const char *path, struct tp_names *names);
+/* Appends a copy. */
+int tp_names_add(struct tp_names *names, const char *name);
 void tp_names_free(struct tp_names *names);
 
 /* Formats into a buffer of PATH_MAX bytes, or gives -ENAMETOOLONG. */
