@@ -28,6 +28,7 @@ AS_IF([test "$enable_host_tools" = yes], [
 	TP_HOST_MODULE([popt], [libpopt-dev])
 	TP_HOST_MODULE([libelf], [libelf-dev])
 	TP_HOST_MODULE([libdw], [libdw-dev])
+	TP_HOST_MODULE([ncursesw], [libncurses-dev])
 	TP_HOST_MODULE([zlib], [zlib1g-dev])
 	TP_HOST_MODULE([liblzma], [liblzma-dev])
 	TP_HOST_MODULE([libzstd], [libzstd-dev])

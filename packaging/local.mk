@@ -38,3 +38,13 @@ install-init: install-config
 	$(relocate) $(srcdir)/packaging/service/S90tickprof \
 		>"$(DESTDIR)$(initscriptdir)/S90tickprof"
 	chmod 755 "$(DESTDIR)$(initscriptdir)/S90tickprof"
+
+if HOST_TOOLS
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = packaging/completion/tickctl packaging/completion/tickprof
+CLEANFILES += $(completion_DATA)
+
+# Bash finds a completion by its command's name.
+packaging/completion/tickctl packaging/completion/tickprof: packaging/completion/both.bash
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $(srcdir)/packaging/completion/both.bash $@
+endif

@@ -2,9 +2,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/oprofile/old_session.h"
 #include "lib/profile/load.h"
 #include "lib/profile/private.h"
 #include "lib/symbols/bundle.h"
+#include "lib/transfer/terminal_log.h"
 
 struct input_kind {
 	/* Must not read from a pipe: the bytes would be gone. */
@@ -33,10 +35,24 @@ static int load_bundle(struct tp_profile *profile, const char *path,
 				   error);
 }
 
+static int load_old_session(struct tp_profile *profile, const char *path,
+			    struct tp_error *error)
+{
+	return tp_old_session_load(profile, path, NULL, error);
+}
+
+static int load_terminal_log(struct tp_profile *profile, const char *path,
+			     struct tp_error *error)
+{
+	return tp_terminal_log_read(profile->priv->reader, path, error);
+}
+
 /* What none of these claims is read as a sample file or a session folder. */
 static const struct input_kind input_kinds[] = {
 	{ is_standard_input, load_standard_input },
 	{ tp_bundle_recognise, load_bundle },
+	{ tp_old_session_recognise, load_old_session },
+	{ tp_terminal_log_recognise, load_terminal_log },
 };
 
 int tp_profile_load(struct tp_profile *profile, const char *path,

@@ -129,6 +129,7 @@ struct tp_profile {
 	TP_VEC(struct tp_remark) remarks;
 	/* Some input holds call arcs in place of stacks. */
 	bool lacks_stacks;
+	uint64_t nr_flushes; /* of the daemon: each ends a batch of samples */
 	struct tp_finder *finder;
 	struct tp_profile_private *priv;
 };

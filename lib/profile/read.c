@@ -162,7 +162,9 @@ static int on_remark(void *data, const struct tp_remark *remark)
 static int on_totals(void *data, const struct tp_totals *totals)
 {
 	struct tp_profile_run *run = current_run(data);
+	struct tp_profile *profile = data;
 
+	profile->nr_flushes++;
 	if (totals->time_ns >= run->end_ns) {
 		run->end_ns = totals->time_ns;
 		run->end_wall_ns = totals->wall_ns;

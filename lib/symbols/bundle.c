@@ -12,6 +12,7 @@
 #include "lib/base/text.h"
 #include "lib/symbols/finder.h"
 #include "lib/symbols/tar.h"
+#include "lib/transfer/terminal_log.h"
 
 #define SIGNATURE "tickprof-bundle"
 #define VERSION_LINE "1\n"
@@ -253,6 +254,20 @@ static int add_session(struct tp_bundle_writer *writer, const char *folder,
 	return err;
 }
 
+static int add_terminal_log(struct tp_bundle_writer *writer, const char *path,
+			    struct tp_error *error)
+{
+	struct tp_buffer file = { 0 };
+	int err = tp_terminal_log_extract(path, NULL, &file, error);
+
+	if (!err)
+		err = put_samples(writer,
+				  (struct tp_blob){ file.data, file.size },
+				  error);
+	tp_buffer_free(&file);
+	return err;
+}
+
 int tp_bundle_add_samples(struct tp_bundle_writer *writer, const char *path,
 			  struct tp_error *error)
 {
@@ -262,6 +277,8 @@ int tp_bundle_add_samples(struct tp_bundle_writer *writer, const char *path,
 		return tp_fail_errno(error, -errno, "%s", path);
 	if (S_ISDIR(status.st_mode))
 		return add_session(writer, path, error);
+	if (!tp_bundle_recognise(path) && tp_terminal_log_recognise(path))
+		return add_terminal_log(writer, path, error);
 	return add_sample_file(writer, path, error);
 }
 

@@ -6,21 +6,27 @@ tickctl_SOURCES = \
 	utils/tickctl/child.h \
 	utils/tickctl/client.c \
 	utils/tickctl/client.h \
+	utils/tickctl/doctor.c \
 	utils/tickctl/dump.c \
 	utils/tickctl/launch.c \
 	utils/tickctl/main.c \
-	utils/tickctl/output_file.c \
-	utils/tickctl/output_file.h \
 	utils/tickctl/record.c \
 	utils/tickctl/recording.c \
 	utils/tickctl/recording.h \
+	utils/tickctl/remote.c \
 	utils/tickctl/reset.c \
 	utils/tickctl/save.c \
+	utils/tickctl/send.c \
 	utils/tickctl/shutdown.c \
 	utils/tickctl/snapshot.c \
 	utils/tickctl/start.c \
 	utils/tickctl/status.c \
 	utils/tickctl/stop.c \
+	utils/tickctl/stored.c \
+	utils/tickctl/stored.h \
+	utils/tickctl/summary.c \
+	utils/tickctl/tally.c \
+	utils/tickctl/tally.h \
 	utils/tickctl/verbs.c \
 	utils/tickctl/verbs.h
 

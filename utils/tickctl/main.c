@@ -20,6 +20,13 @@ struct verb {
 static const struct verb verbs[] = {
 	{ "record", verb_record,
 	  "profile a command, or everything, into one file" },
+	{ "summary", verb_summary,
+	  "show a profile's top threads and functions" },
+	{ "send", verb_send, "print a profile as text, for a serial console" },
+	{ "doctor", verb_doctor,
+	  "check what this board can do, and what it lacks" },
+	{ "remote", verb_remote,
+	  "serve `tickprof record --via` and `top --via`" },
 	{ "start", verb_start,
 	  "sample the whole system into the current session" },
 	{ "stop", verb_stop, "stop sampling" },
@@ -36,6 +43,7 @@ static const struct verb verbs[] = {
 	{ "events", verb_events, "list what this CPU can count" },
 	{ "counters", verb_counters,
 	  "let programs read counters, or stop that" },
+	{ "opcontrol", verb_opcontrol, NULL },
 	{ "ophelp", verb_ophelp, NULL },
 };
 

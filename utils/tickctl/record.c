@@ -105,9 +105,10 @@ static int check(struct recording_options *options, struct tp_error *error)
 	return 0;
 }
 
-int verb_record(int argc, char **argv)
+int record_to_stream(int argc, char **argv, struct recording_stream *stream)
 {
-	struct recording_options options = { .output = "profile.tprof" };
+	struct recording_options options = { .output = "profile.tprof",
+					     .stream = stream };
 	struct tp_error error;
 	int err = 0;
 	int i;
@@ -129,4 +130,9 @@ int verb_record(int argc, char **argv)
 		return recording_run(&options);
 	print_error("%s", error.text);
 	return EXIT_OWN_FAILURE;
+}
+
+int verb_record(int argc, char **argv)
+{
+	return record_to_stream(argc, argv, NULL);
 }

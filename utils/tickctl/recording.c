@@ -11,9 +11,9 @@
 
 #include "lib/base/io.h"
 #include "utils/common/message.h"
+#include "utils/common/output_file.h"
 #include "utils/tickctl/child.h"
 #include "utils/tickctl/client.h"
-#include "utils/tickctl/output_file.h"
 #include "utils/tickctl/verbs.h"
 
 #define MAX_COMMAND_TEXT 255
@@ -172,6 +172,17 @@ static void print_outcome(const struct recording *recording,
 			   recording->output.name);
 }
 
+static int open_output(struct recording *recording, struct tp_error *error)
+{
+	const struct recording_options *options = recording->options;
+
+	if (options->stream)
+		return output_file_share(&recording->output,
+					 options->stream->fd, "the host",
+					 error);
+	return output_file_open(&recording->output, options->output, error);
+}
+
 int recording_run(const struct recording_options *options)
 {
 	struct recording recording = { .options = options };
@@ -179,9 +190,7 @@ int recording_run(const struct recording_options *options)
 	struct tp_error error;
 	int result, err;
 
-	if (exit_status(output_file_open(&recording.output, options->output,
-					 &error),
-			&error))
+	if (exit_status(open_output(&recording, &error), &error))
 		return EXIT_OWN_FAILURE;
 	child_catch_signals();
 	/* Before we adopt orphans, or it would be sampled as one of them. */
@@ -202,6 +211,8 @@ int recording_run(const struct recording_options *options)
 	result = end_command(&recording);
 	if (err)
 		return EXIT_OWN_FAILURE;
+	if (options->stream)
+		options->stream->whole = true;
 	print_outcome(&recording, &status);
 	return result;
 }

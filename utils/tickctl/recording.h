@@ -5,9 +5,16 @@
 
 #include "lib/settings/settings.h"
 
+/* In place of a file that the user names. */
+struct recording_stream {
+	int fd; /* borrowed */
+	bool whole; /* set if the recording was made and finished */
+};
+
 struct recording_options {
 	struct tp_settings settings;
 	const char *output; /* "-" is standard output */
+	struct recording_stream *stream; /* or NULL */
 	char *const *command; /* NULL: until the duration or a signal */
 	bool everything; /* not just the command */
 	uint64_t duration_ns; /* 0: no limit */
@@ -16,5 +23,7 @@ struct recording_options {
 
 /* Prints what goes wrong, and returns the status to exit with. */
 int recording_run(const struct recording_options *options);
+/* The same for the arguments of `tickctl record`. `stream` may be NULL. */
+int record_to_stream(int argc, char **argv, struct recording_stream *stream);
 
 #endif

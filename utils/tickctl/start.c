@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "utils/common/message.h"
@@ -18,31 +17,12 @@ static const char help[] =
 	"Example:\n"
 	"  tickctl start --hz 250 --max-size 2M\n";
 
-static int parse_arguments(int argc, char **argv, struct tp_settings *settings)
-{
-	struct tp_error error;
-	int words = 0;
-
-	tp_settings_init(settings);
-	for (int i = 1; i < argc && words >= 0; i += words) {
-		if (is_help_option(argv[i]))
-			return printf(help, tp_settings_help) < 0;
-		words = tp_settings_take_option(settings, argv + i, &error);
-		if (!words)
-			return refuse_argument(argv[0], argv[i]);
-	}
-	if (words >= 0 && !tp_settings_finish(settings, &error))
-		return KEEP_GOING;
-	print_error("%s", error.text);
-	return EXIT_USAGE;
-}
-
 int verb_start(int argc, char **argv)
 {
 	struct tp_settings settings;
 	struct tp_status status;
 	struct tp_error error;
-	int result = parse_arguments(argc, argv, &settings);
+	int result = parse_settings_arguments(argc, argv, help, &settings);
 
 	if (result != KEEP_GOING)
 		return result;

@@ -47,6 +47,26 @@ int exit_status(int err, const struct tp_error *error)
 	return EXIT_FAILURE;
 }
 
+int parse_settings_arguments(int argc, char **argv, const char *help,
+			     struct tp_settings *settings)
+{
+	struct tp_error error;
+	int words = 0;
+
+	tp_settings_init(settings);
+	for (int i = 1; i < argc && words >= 0; i += words) {
+		if (is_help_option(argv[i]))
+			return printf(help, tp_settings_help) < 0;
+		words = tp_settings_take_option(settings, argv + i, &error);
+		if (!words)
+			return refuse_argument(argv[0], argv[i]);
+	}
+	if (words >= 0 && !tp_settings_finish(settings, &error))
+		return KEEP_GOING;
+	print_error("%s", error.text);
+	return EXIT_USAGE;
+}
+
 int parse_session_arguments(int argc, char **argv, bool takes_name,
 			    const char *help,
 			    struct session_arguments *arguments)

@@ -16,18 +16,23 @@
 #define KEEP_GOING (-1)
 
 int verb_counters(int argc, char **argv);
+int verb_doctor(int argc, char **argv);
 int verb_dump(int argc, char **argv);
 int verb_events(int argc, char **argv);
+int verb_opcontrol(int argc, char **argv);
 int verb_ophelp(int argc, char **argv);
 int verb_record(int argc, char **argv);
+int verb_remote(int argc, char **argv);
 int verb_reset(int argc, char **argv);
 int verb_save(int argc, char **argv);
+int verb_send(int argc, char **argv);
 int verb_shutdown(int argc, char **argv);
 int verb_snapshot(int argc, char **argv);
 int verb_start(int argc, char **argv);
 int verb_stat(int argc, char **argv);
 int verb_status(int argc, char **argv);
 int verb_stop(int argc, char **argv);
+int verb_summary(int argc, char **argv);
 
 bool is_help_option(const char *word);
 /* Says that `verb` doesn't take `word`, and returns EXIT_USAGE. */
@@ -52,6 +57,10 @@ struct session_arguments {
 int parse_session_arguments(int argc, char **argv, bool takes_name,
 			    const char *help,
 			    struct session_arguments *arguments);
+
+/* The same for settings. A "%s" in `help` stands for their list. */
+int parse_settings_arguments(int argc, char **argv, const char *help,
+			     struct tp_settings *settings);
 
 /* "512 bytes", "12K" or "3.4M". */
 const char *spell_size(uint64_t bytes, char text[24]);

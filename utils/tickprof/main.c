@@ -24,6 +24,13 @@ static const struct verb verbs[] = {
 	  "write a flame graph, or a file for another tool" },
 	{ "info", info_main, "describe a profile and what it lacks" },
 	{ "prepare", prepare_main, "make exact unwind rules for the board" },
+	{ "record", record_main, "record on a board, into a file here" },
+	{ "top", top_main, "watch a board's hottest functions" },
+	{ "opreport", opreport_main, NULL },
+	{ "opannotate", opannotate_main, NULL },
+	{ "oparchive", oparchive_main, NULL },
+	{ "opgprof", opgprof_main, NULL },
+	{ "opimport", opimport_main, NULL },
 };
 
 static const struct verb *find_verb(const char *name, bool link)

@@ -13,5 +13,13 @@ int info_main(int argc, const char **argv);
 int diff_main(int argc, const char **argv);
 int prepare_main(int argc, const char **argv);
 int export_main(int argc, const char **argv);
+int record_main(int argc, const char **argv);
+int top_main(int argc, const char **argv);
+
+int opreport_main(int argc, const char **argv);
+int opannotate_main(int argc, const char **argv);
+int oparchive_main(int argc, const char **argv);
+int opgprof_main(int argc, const char **argv);
+int opimport_main(int argc, const char **argv);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickctl/output_file.h"
+#include "utils/common/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,19 +14,26 @@
 
 #define OPEN_FLAGS (O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC)
 
+int output_file_share(struct output_file *output, int fd, const char *name,
+		      struct tp_error *error)
+{
+	output->name = name;
+	output->created[0] = '\0';
+	output->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (output->fd < 0)
+		return tp_fail_errno(error, -errno, "cannot use %s", name);
+	return 0;
+}
+
 static int open_standard_output(struct output_file *output,
 				struct tp_error *error)
 {
-	output->name = "standard output";
 	if (isatty(STDOUT_FILENO))
 		return tp_fail(
 			error, -EINVAL,
 			"standard output is a terminal, and a profile is binary; redirect it, or use `tickctl send`");
-	output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (output->fd < 0)
-		return tp_fail_errno(error, -errno, "cannot use %s",
-				     output->name);
-	return 0;
+	return output_file_share(output, STDOUT_FILENO, "standard output",
+				 error);
 }
 
 static int create(struct output_file *output, const char *path, bool beside)

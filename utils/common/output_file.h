@@ -3,8 +3,8 @@
  * Where `record` writes. A new name is written in place, so that a crash leaves
  * the samples there. An earlier file is replaced only once all has gone well.
  */
-#ifndef TICKCTL_OUTPUT_FILE_H
-#define TICKCTL_OUTPUT_FILE_H
+#ifndef TP_COMMON_OUTPUT_FILE_H
+#define TP_COMMON_OUTPUT_FILE_H
 
 #include <limits.h>
 #include <stdbool.h>
@@ -20,6 +20,9 @@ struct output_file {
 /* "-" is standard output. `path` must outlive `output`. */
 int output_file_open(struct output_file *output, const char *path,
 		     struct tp_error *error);
+/* Writes to a copy of `fd`. */
+int output_file_share(struct output_file *output, int fd, const char *name,
+		      struct tp_error *error);
 /* Each of these closes it. */
 int output_file_commit(struct output_file *output, struct tp_error *error);
 void output_file_discard(struct output_file *output);
