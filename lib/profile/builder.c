@@ -286,8 +286,7 @@ uint32_t tp_profile_add_frame(struct tp_profile *profile, uint32_t image,
 
 	if (image == TP_NONE || !has_room(&profile->frames))
 		return TP_NONE;
-	added = tp_keys_add(&profile->priv->frame_ids,
-			    tp_key_pair(high, offset), &id);
+	added = tp_forest_add(&profile->priv->frame_ids, high, offset, &id);
 	if (added < 0)
 		return TP_NONE;
 	if (added)
@@ -316,7 +315,7 @@ uint32_t tp_profile_add_stack(struct tp_profile *profile, uint32_t parent,
 	uint32_t id;
 
 	if (frame == TP_NONE ||
-	    tp_keys_add(&profile->stacks, tp_key_pair(parent, frame), &id) < 0)
+	    tp_forest_add(&profile->stacks, parent, frame, &id) < 0)
 		return TP_NONE;
 	return id;
 }

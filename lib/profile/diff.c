@@ -246,7 +246,7 @@ int tp_diff_build(struct tp_diff *diff, const struct tp_tree *old,
 	err = join_side(&join, new, old, TP_DIFF_NEW);
 	if (!err)
 		err = join_side(&join, old, new, TP_DIFF_OLD);
-	tp_tree_seal(&diff->tree);
+	tp_forest_seal(&diff->tree.nodes);
 	tp_intern_free(&join.group_ids);
 	tp_intern_free(&join.place_ids);
 	tp_map_free(&join.function_of_name);

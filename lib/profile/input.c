@@ -67,6 +67,17 @@ int tp_profile_load(struct tp_profile *profile, const char *path,
 	return tp_reader_read_path(profile->priv->reader, path, error);
 }
 
+void tp_profile_keep_leaves_only(struct tp_profile *profile)
+{
+	profile->priv->leaves_only = true;
+}
+
+void tp_profile_trim(struct tp_profile *profile)
+{
+	tp_forest_seal(&profile->stacks);
+	tp_forest_seal(&profile->priv->frame_ids);
+}
+
 struct tp_reader *tp_profile_reader(struct tp_profile *profile)
 {
 	return profile->priv->reader;

@@ -12,6 +12,14 @@ int tp_profile_load(struct tp_profile *profile, const char *path,
 		    struct tp_error *error);
 
 /*
+ * Call it first to keep just the innermost frame of each stack in sample files.
+ * That is several times faster, and enough for a flat view.
+ */
+void tp_profile_keep_leaves_only(struct tp_profile *profile);
+/* Frees what only loading needs. Loading more is slower, but still works. */
+void tp_profile_trim(struct tp_profile *profile);
+
+/*
  * The profile's own reader: whatever is fed to it is merged at once, and trees
  * may be built between two feeds.
  */

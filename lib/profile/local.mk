@@ -7,6 +7,8 @@ libhost_a_SOURCES += \
 	lib/profile/diff.h \
 	lib/profile/filter.c \
 	lib/profile/filter.h \
+	lib/profile/forest.c \
+	lib/profile/forest.h \
 	lib/profile/input.c \
 	lib/profile/load.h \
 	lib/profile/match.c \

@@ -16,6 +16,13 @@ struct tp_map {
 uint32_t *tp_map_at(struct tp_map *map, uint64_t key);
 void tp_map_free(struct tp_map *map);
 
+struct tp_waiting_frame {
+	uint64_t flags;
+	uint32_t image;
+	uint32_t offset;
+	uint32_t stack; /* of this frame alone, or TP_NONE */
+};
+
 /* Each table's ids are indexes into the vector of the same subject. */
 struct tp_profile_private {
 	struct tp_log log;
@@ -28,7 +35,7 @@ struct tp_profile_private {
 	struct tp_map first_of_name; /* an image */
 	/* Saves hashing a long name again for each address in its function. */
 	struct tp_map function_at; /* by image and start */
-	struct tp_keys frame_ids;
+	struct tp_forest frame_ids; /* an image stands as the parent */
 	struct tp_intern process_ids;
 	struct tp_intern task_ids;
 	struct tp_map process_of_pid; /* the latest */
@@ -37,6 +44,9 @@ struct tp_profile_private {
 
 	struct tp_reader *reader;
 	struct tp_account other_account; /* of inputs that bypass the reader */
+	bool leaves_only;
+	/* Then the segment's frames wait here until a sample ends in them. */
+	TP_VEC(struct tp_waiting_frame) waiting;
 	uint32_t run; /* the latest of the input being read, or TP_NONE */
 	uint32_t events[TICKPROF_MAX_EVENTS]; /* the segment's, as ours */
 };
@@ -86,8 +96,6 @@ uint32_t tp_tree_add_place(struct tp_tree *tree, struct tp_intern *ids,
 			   const struct tp_place *place);
 uint32_t tp_tree_add_node(struct tp_tree *tree, uint32_t parent,
 			  uint32_t label);
-/* No more nodes will be added: frees what finds them. */
-void tp_tree_seal(struct tp_tree *tree);
 /* As tp_tree_link(), but in no order. */
 int tp_tree_link_unsorted(struct tp_tree *tree);
 void tp_tree_unlink(struct tp_tree *tree);

@@ -55,7 +55,8 @@ static void free_private(struct tp_profile_private *priv)
 	tp_intern_free(&priv->process_ids);
 	tp_intern_free(&priv->task_ids);
 	tp_intern_free(&priv->origin_ids);
-	tp_keys_free(&priv->frame_ids);
+	tp_forest_free(&priv->frame_ids);
+	tp_vec_free(&priv->waiting);
 	free(priv);
 }
 
@@ -69,7 +70,7 @@ void tp_profile_free(struct tp_profile *profile)
 	tp_vec_free(&profile->images);
 	tp_vec_free(&profile->functions);
 	tp_vec_free(&profile->frames);
-	tp_keys_free(&profile->stacks);
+	tp_forest_free(&profile->stacks);
 	tp_vec_free(&profile->processes);
 	tp_vec_free(&profile->tasks);
 	tp_vec_free(&profile->runs);

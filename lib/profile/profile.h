@@ -14,6 +14,7 @@
 #include <stdbool.h>
 
 #include "lib/base/intern.h"
+#include "lib/profile/forest.h"
 #include "lib/samplefile/reader.h"
 #include "lib/symbols/symbols.h"
 
@@ -116,7 +117,7 @@ struct tp_profile {
 	TP_VEC(struct tp_profile_image) images;
 	TP_VEC(struct tp_profile_function) functions;
 	TP_VEC(struct tp_profile_frame) frames;
-	struct tp_keys stacks; /* see tp_stack_frame() */
+	struct tp_forest stacks; /* see tp_stack_frame() */
 	TP_VEC(struct tp_profile_process) processes;
 	TP_VEC(struct tp_profile_task) tasks;
 	TP_VEC(struct tp_profile_run) runs;

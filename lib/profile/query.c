@@ -382,7 +382,7 @@ int tp_tree_build(struct tp_tree *tree, struct tp_profile *profile,
 		err = find_groups(&build);
 	if (!err)
 		err = add_rows(&build);
-	tp_tree_seal(tree);
+	tp_forest_seal(&tree->nodes);
 	tp_matcher_uninit(&build.matcher);
 	tp_intern_free(&build.group_ids);
 	tp_intern_free(&build.place_ids);

@@ -21,6 +21,7 @@ static int on_segment(void *data, const struct tp_segment *segment)
 	struct tp_profile *profile = data;
 	struct tp_profile_private *priv = profile->priv;
 
+	priv->waiting.count = 0;
 	/* Its header was lost: most likely the same run goes on. */
 	if (!segment->run_id && !segment->period_ns && priv->run != TP_NONE)
 		return 0;
@@ -79,14 +80,42 @@ static int on_task(void *data, const struct tp_task *task, uint32_t *handle)
 static int on_frame(void *data, uint32_t image, uint32_t offset, uint64_t flags,
 		    uint32_t *handle)
 {
-	return to_handle(tp_profile_add_frame(data, image, offset, flags),
-			 handle);
+	const struct tp_waiting_frame frame = { flags, image, offset, TP_NONE };
+	struct tp_profile *profile = data;
+	struct tp_profile_private *priv = profile->priv;
+
+	if (!priv->leaves_only)
+		return to_handle(
+			tp_profile_add_frame(data, image, offset, flags),
+			handle);
+	*handle = (uint32_t)priv->waiting.count;
+	return tp_vec_push(&priv->waiting, frame) ? 0 : -ENOMEM;
 }
 
 static int on_stack(void *data, uint32_t parent, uint32_t frame,
 		    uint32_t *handle)
 {
-	return to_handle(tp_profile_add_stack(data, parent, frame), handle);
+	struct tp_profile *profile = data;
+
+	return to_handle(profile->priv->leaves_only ?
+				 frame :
+				 tp_profile_add_stack(profile, parent, frame),
+			 handle);
+}
+
+static int find_stack(struct tp_profile *profile, uint32_t *handle)
+{
+	struct tp_waiting_frame *leaf;
+
+	if (!profile->priv->leaves_only || *handle == TP_NO_STACK)
+		return 0;
+	leaf = &profile->priv->waiting.items[*handle];
+	if (leaf->stack == TP_NONE)
+		leaf->stack = tp_profile_add_stack(
+			profile, TP_NONE,
+			tp_profile_add_frame(profile, leaf->image, leaf->offset,
+					     leaf->flags));
+	return to_handle(leaf->stack, handle);
 }
 
 static int on_sum(void *data, const struct tp_sum *stored)
@@ -118,7 +147,8 @@ static int on_sum(void *data, const struct tp_sum *stored)
 				.full = stored->weights[1 + 2 * i],
 				.window = stored->weights[2 + 2 * i],
 			};
-	return tp_profile_add_sum(profile, &sum);
+	return find_stack(profile, &sum.stack) ?:
+		       tp_profile_add_sum(profile, &sum);
 }
 
 static int on_reading(void *data, const struct tp_reading *reading)

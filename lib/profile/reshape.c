@@ -191,6 +191,6 @@ int tp_tree_reshape(struct tp_tree *out, const struct tp_tree *in,
 	free(job.image_of);
 	tp_vec_free(&job.climbers);
 	tp_vec_free(&job.passing);
-	tp_tree_seal(out);
+	tp_forest_seal(&out->nodes);
 	return err ? err : tp_tree_link(out);
 }

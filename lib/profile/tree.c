@@ -16,19 +16,13 @@ struct siblings {
 uint32_t tp_tree_add_node(struct tp_tree *tree, uint32_t parent, uint32_t label)
 {
 	uint32_t id;
-	int added = tp_keys_add(&tree->nodes, tp_key_pair(parent, label), &id);
+	int added = tp_forest_add(&tree->nodes, parent, label, &id);
 
 	if (added < 0 ||
 	    (added &&
 	     !tp_vec_extend(&tree->self, ((size_t)id + 1) * tree->nr_measures)))
 		return TP_NONE;
 	return id;
-}
-
-void tp_tree_seal(struct tp_tree *tree)
-{
-	free(tree->nodes.slots.ids);
-	tree->nodes.slots = (struct tp_slots){ 0 };
 }
 
 void tp_tree_unlink(struct tp_tree *tree)
@@ -48,7 +42,7 @@ void tp_tree_uninit(struct tp_tree *tree)
 	tp_vec_free(&tree->groups);
 	tp_vec_free(&tree->places);
 	tp_vec_free(&tree->self);
-	tp_keys_free(&tree->nodes);
+	tp_forest_free(&tree->nodes);
 }
 
 int tp_tree_link_unsorted(struct tp_tree *tree)

@@ -50,7 +50,7 @@ struct tp_tree {
 	uint32_t nr_measures;
 	TP_VEC(struct tp_group) groups;
 	TP_VEC(struct tp_place) places;
-	struct tp_keys nodes; /* see tp_node_label() */
+	struct tp_forest nodes; /* see tp_node_label() */
 	TP_VEC(uint64_t) self;
 	uint64_t sum[TP_MAX_MEASURES];
 	/* After tp_tree_link(); lists end in TP_NONE, the heaviest first. */

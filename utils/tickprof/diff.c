@@ -366,11 +366,12 @@ static int compare(struct job *job)
 	return status;
 }
 
-static int run(const struct options *options, const struct cmdline *cmdline)
+static int run(struct options *options, const struct cmdline *cmdline)
 {
 	struct job job = { .options = options, .work = { 1, 1 } };
 	int status = settle(&job, cmdline) ? 0 : EXIT_USAGE;
 
+	options->input.flat = !job.html && !options->total;
 	if (!status)
 		status = open_side(&job, TP_DIFF_OLD);
 	if (!status)

@@ -132,6 +132,15 @@ static int set_up_finder(struct tp_finder *finder,
 	return err;
 }
 
+static bool needs_stacks(const struct tp_filter *filter)
+{
+	tp_vec_for_each(rule, &filter->rules)
+		if ((rule->flags & TP_RULE_ANY_FRAME) ||
+		    rule->key == TP_KEY_APPLICATION)
+			return true;
+	return false;
+}
+
 int input_init(struct input *input, const struct input_options *options)
 {
 	struct tp_error error;
@@ -146,6 +155,8 @@ int input_init(struct input *input, const struct input_options *options)
 		input->profile = tp_profile_new(input->finder, &progress_log);
 	if (!input->profile)
 		return fail_errno(-ENOMEM);
+	if (options->flat && !needs_stacks(&input->filter))
+		tp_profile_keep_leaves_only(input->profile);
 	if (set_up_finder(input->finder, options, &error)) {
 		print_error("%s", error.text);
 		return EXIT_FAILURE;
@@ -208,6 +219,7 @@ int input_open(struct input *input, const struct input_options *options,
 			return EXIT_FAILURE;
 		}
 	}
+	tp_profile_trim(input->profile);
 	progress_stage("naming addresses");
 	return choose_measure(input, options->event);
 }

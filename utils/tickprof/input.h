@@ -21,6 +21,7 @@ struct input_options {
 	const char **exclude;
 	char *time;
 	int no_idle;
+	bool flat; /* set by a verb that will look at no caller */
 	struct poptOption table[4];
 	struct poptOption filter_table[NR_FILTER_KEYS + 5];
 };

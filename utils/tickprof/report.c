@@ -198,7 +198,7 @@ static int print_report(struct report *report, const struct options *options)
 	return status;
 }
 
-static int run(const struct options *options, const char *const *paths)
+static int run(struct options *options, const char *const *paths)
 {
 	struct report report = { .view = VIEW_TABLE };
 	struct input input;
@@ -206,6 +206,8 @@ static int run(const struct options *options, const char *const *paths)
 
 	if (!settle(&report, options))
 		return EXIT_USAGE;
+	options->input.flat = !wants_stacks(&report, options) &&
+			      !(report.keys.mask & TP_KEY_APPLICATION);
 	status = input_open(&input, &options->input, paths);
 	if (!status)
 		status = make_query(&report, &input, options);
