@@ -159,7 +159,9 @@ static int match_frame(const struct tp_matcher *matcher, uint32_t frame,
 	unsigned int needs = kind ? matcher->needs_any : matcher->needs_leaf;
 	int length = 1, matches = 0;
 
-	places[0].image = profile->frames.items[frame].image;
+	places[0] =
+		(struct tp_place){ .image =
+					   profile->frames.items[frame].image };
 	if (needs != TP_KEY_IMAGE)
 		length = tp_profile_places(profile, frame, matcher->lines,
 					   matcher->inlines, places);

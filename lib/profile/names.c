@@ -112,31 +112,31 @@ int tp_profile_name_frame(struct tp_profile *profile, uint32_t frame,
 	return named->function == TP_NONE ? -ENOMEM : 0;
 }
 
-uint32_t tp_profile_function(struct tp_profile *profile, uint32_t index)
+uint32_t tp_profile_function(struct tp_profile *profile, uint32_t frame)
 {
-	struct tp_profile_frame *frame = &profile->frames.items[index];
-	struct tp_function found = { .start = frame->offset };
+	struct tp_profile_frame *at = &profile->frames.items[frame];
+	struct tp_function found = { .start = at->offset };
 	struct tp_code *code;
 	uint32_t *known;
 
-	if (frame->function != TP_NONE)
-		return frame->function;
-	code = profile->images.items[frame->image].code;
+	if (at->function != TP_NONE)
+		return at->function;
+	code = profile->images.items[at->image].code;
 	if (code)
-		tp_code_function(code, frame->offset,
-				 tp_profile_frame_flags(frame), &found);
+		tp_code_function(code, at->offset, tp_profile_frame_flags(at),
+				 &found);
 	if (!found.name) {
-		frame->function = add_found(profile, frame->image, &found);
-		return frame->function;
+		at->function = add_found(profile, at->image, &found);
+		return at->function;
 	}
 	known = tp_map_at(&profile->priv->function_at,
-			  tp_key_pair(frame->image, (uint32_t)found.start));
+			  tp_key_pair(at->image, (uint32_t)found.start));
 	if (!known)
 		return TP_NONE;
 	if (*known == TP_NONE)
-		*known = add_found(profile, frame->image, &found);
-	frame->function = *known;
-	return frame->function;
+		*known = add_found(profile, at->image, &found);
+	at->function = *known;
+	return at->function;
 }
 
 static int set_line(struct tp_profile *profile, struct tp_place *place,
@@ -180,28 +180,28 @@ static int expand_inlines(struct tp_profile *profile,
 	return length ? (int)length : 1;
 }
 
-int tp_profile_places(struct tp_profile *profile, uint32_t index, bool lines,
+int tp_profile_places(struct tp_profile *profile, uint32_t frame, bool lines,
 		      bool inlines, struct tp_place places[TP_MAX_INLINES])
 {
-	const struct tp_profile_frame *frame = &profile->frames.items[index];
+	const struct tp_profile_frame *at = &profile->frames.items[frame];
 	const struct tp_profile_image *image =
-		&profile->images.items[frame->image];
+		&profile->images.items[at->image];
 	struct tp_line line;
 
 	places[0] = (struct tp_place){
 		.image = image->build,
-		.function = tp_profile_function(profile, index),
-		.frame = index,
+		.function = tp_profile_function(profile, frame),
+		.frame = frame,
 	};
 	if (places[0].function == TP_NONE)
 		return -ENOMEM;
 	if (!image->code)
 		return 1;
 	if (inlines)
-		return expand_inlines(profile, frame, places);
+		return expand_inlines(profile, at, places);
 	if (lines &&
-	    tp_code_line(image->code, frame->offset,
-			 tp_profile_frame_flags(frame), &line) &&
+	    tp_code_line(image->code, at->offset, tp_profile_frame_flags(at),
+			 &line) &&
 	    set_line(profile, &places[0], &line))
 		return -ENOMEM;
 	return 1;
