@@ -26,4 +26,15 @@ if HOST_TOOLS
 libhost_a_SOURCES += \
 	lib/unwind/function.c lib/unwind/function.h \
 	lib/unwind/prepare.c
+
+unit_tests += tests/unit/unwind tests/unit/rule_cache
+tests_unit_unwind_SOURCES = tests/unit/unwind.c \
+	tests/unit/elf_image.c tests/unit/elf_image.h
+tests_unit_rule_cache_SOURCES = tests/unit/rule_cache.c daemon/unwind_cache.c
+dist_man_MANS += man/tickprof-prepare.1
+endif
+
+if HAVE_CHECK
+check_PROGRAMS += tests/tools/compare_rules
+tests_tools_compare_rules_LDADD = $(host_ldadd)
 endif
