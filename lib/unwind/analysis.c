@@ -21,7 +21,12 @@ bool tp_opens_frame(struct tp_code *code, uint32_t at)
 	if (!tp_code_fetch(code, at, &bits) || !code->isa->may_lower_sp(bits))
 		return false;
 	tp_code_decode(code, at, &insn);
-	return tp_insn_lowers_sp(&insn, code->isa);
+	if (insn.op != TP_OP_CONST)
+		return tp_insn_lowers_sp(&insn, code->isa);
+	/* On arm64, a large frame starts with its size in a register. */
+	tp_code_decode(code, at + insn.size, &insn);
+	return insn.op == TP_OP_SUB_REG &&
+	       insn.dst == code->isa->regs[TICKPROF_REG_SP];
 }
 
 static bool runs_straight_to(struct tp_code *code, uint32_t at, uint32_t goal)

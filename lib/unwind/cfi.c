@@ -276,15 +276,24 @@ static bool search(const struct tp_cfi_table *table, uint64_t address,
 	return false;
 }
 
-bool tp_cfi_find(struct tp_elf *elf, uint64_t address, struct tp_fde *fde)
+bool tp_cfi_look_up(struct tp_elf *elf, uint64_t address, struct tp_fde *fde)
+{
+	struct tp_cfi_table table = { .is_debug = false };
+	struct index index;
+
+	fde->cie.position = 0;
+	return read_index(elf, &index, &table) && index.count &&
+	       look_up(&table, &index, address, fde);
+}
+
+bool tp_cfi_search(struct tp_elf *elf, uint64_t address, struct tp_fde *fde)
 {
 	struct tp_cfi_table table;
 	struct index index;
 
 	fde->cie.position = 0;
-	if (find_eh_frame(elf, &index, &table) &&
-	    (index.count ? look_up(&table, &index, address, fde) :
-			   search(&table, address, fde)))
+	if (find_eh_frame(elf, &index, &table) && !index.count &&
+	    search(&table, address, fde))
 		return true;
 	fde->cie.position = 0;
 	return tp_cfi_debug_frame(elf, &table) && search(&table, address, fde);

@@ -40,8 +40,10 @@ bool tp_cfi_debug_frame(struct tp_elf *elf, struct tp_cfi_table *table);
 bool tp_cfi_next(const struct tp_cfi_table *table, struct tp_stream *rest,
 		 uint32_t *budget, struct tp_fde *fde);
 
-/* Looks in both tables, by the index if there is one. */
-bool tp_cfi_find(struct tp_elf *elf, uint64_t address, struct tp_fde *fde);
+/* Quickly, by the index of .eh_frame. */
+bool tp_cfi_look_up(struct tp_elf *elf, uint64_t address, struct tp_fde *fde);
+/* Slowly, through the tables that have no index. */
+bool tp_cfi_search(struct tp_elf *elf, uint64_t address, struct tp_fde *fde);
 
 /*
  * Calls row() for each range of addresses, in order. One that no rule can

@@ -4,9 +4,11 @@
 #include <errno.h>
 
 #include "lib/base/bytes.h"
+#include "lib/base/macros.h"
 #include "lib/unwind/decode.h"
 
 #define MIPS_ARCH_32R6 0x90000000U
+#define WINDOW_SIZE 2048U
 
 static const struct tp_isa *choose_isa(const struct tp_elf_header *header,
 				       bool thumb)
@@ -63,26 +65,34 @@ int tp_code_init(struct tp_code *code, struct tp_elf *elf, uint32_t at,
 	return 0;
 }
 
-/* Points at size bytes, in the file's cache if they are together there. */
-static const uint8_t *bytes_at(struct tp_code *code, uint32_t at, uint32_t size,
-			       uint8_t *spare)
+static const uint8_t *move_window(struct tp_code *code, uint32_t at,
+				  uint32_t size, uint8_t *spare)
 {
-	uint32_t skip = at - code->window_start;
-	uint32_t start = at & ~1023U;
+	uint32_t start = TP_MAX(at & ~(WINDOW_SIZE - 1), code->start);
 	size_t available = 0;
 
 	if (at < code->start || at >= code->end || size > code->end - at)
 		return NULL;
-	if (skip < code->window_size && size <= code->window_size - skip)
-		return code->window + skip;
 
 	code->window = tp_elf_peek(code->elf, start, &available);
 	code->window_start = start;
-	code->window_size = available < 4096 ? (uint32_t)available : 4096;
+	available = TP_MIN(available, WINDOW_SIZE);
+	code->window_size = TP_MIN((uint32_t)available, code->end - start);
 	if (at - start + size <= code->window_size)
 		return code->window + (at - start);
 	code->window_size = 0;
 	return tp_elf_read(code->elf, at, spare, size) ? NULL : spare;
+}
+
+/* Points at size bytes, in the file's cache if they are together there. */
+static inline const uint8_t *bytes_at(struct tp_code *code, uint32_t at,
+				      uint32_t size, uint8_t *spare)
+{
+	uint32_t skip = at - code->window_start;
+
+	if (skip < code->window_size && size <= code->window_size - skip)
+		return code->window + skip;
+	return move_window(code, at, size, spare);
 }
 
 bool tp_code_fetch(struct tp_code *code, uint32_t at, uint32_t *bits)

@@ -11,6 +11,8 @@ enum {
 	SP = 31
 };
 
+#define MOVZ 0x694
+
 static uint32_t unless_zero(uint32_t reg)
 {
 	return reg == SP ? TP_NO_REG : reg;
@@ -157,7 +159,7 @@ static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
 
 static bool may_lower_sp(uint32_t bits)
 {
-	return field(bits, 9, 5) == SP;
+	return field(bits, 9, 5) == SP || bits >> 21 == MOVZ;
 }
 
 const struct tp_isa tp_isa_arm64 = {
@@ -170,5 +172,4 @@ const struct tp_isa tp_isa_arm64 = {
 	.nr_clone = 220,
 	.nr_clone3 = 435,
 	.max_return_depth = 32000,
-	.spills_link = true,
 };

@@ -80,9 +80,10 @@ static uint8_t capture(struct tp_flow *flow, const struct tp_machine *machine)
 	struct tp_frame frame;
 
 	tp_frame_capture(&frame, machine, flow->code->isa);
-	if (frame.points_at[TICKPROF_REG_SP] > 0)
-		return 0;
-	return tp_marks_intern(&flow->marks, &frame);
+	if (frame.points_at[TICKPROF_REG_SP] <= 0)
+		return tp_marks_intern(&flow->marks, &frame);
+	flow->found.nr_bad_returns++;
+	return 0;
 }
 
 static bool branch(struct tp_flow *flow, uint32_t from, struct lead lead)

@@ -139,7 +139,7 @@ static bool transfer_one(const struct tp_code *code, struct tp_machine *machine,
 
 	if (insn->op == TP_OP_LOAD)
 		set(machine, reg, load(machine, *address));
-	else
+	else if (reg != TP_NO_REG)
 		changed = store(machine, *address, get(machine, reg));
 	*address = plus(*address, code->word_size);
 	return changed;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Asks each source of rules in turn, from the most exact to the least. */
+/* Asks each source of rules in turn, the exact and the cheap first. */
 #include "lib/unwind/rules.h"
 
 #include "lib/base/macros.h"
@@ -64,22 +64,26 @@ static bool settle_table(const struct tp_rule_query *query,
 	return settle(set, source);
 }
 
-static bool from_tables(const struct tp_rule_query *query, uint32_t bias,
-			struct tp_rule_set *set)
+static bool from_prepared(const struct tp_rule_query *query, uint32_t bias,
+			  struct tp_rule_set *set)
+{
+	if (query->ignore_tables || query->prepared_fd < 0)
+		return false;
+	tp_prepared_find(query->prepared_fd, bias, set);
+	return settle_table(query, set, TP_RULES_PREPARED);
+}
+
+static bool from_cfi(const struct tp_rule_query *query,
+		     bool (*find)(struct tp_elf *, uint64_t, struct tp_fde *),
+		     struct tp_rule_set *set)
 {
 	struct rows rows = { set, tp_elf_load_at_offset(query->elf, set->key) };
+	uint64_t address = set->key - rows.load->offset + rows.load->address;
 	struct tp_fde fde;
 
-	if (query->ignore_tables)
+	if (query->ignore_tables || !find(query->elf, address, &fde))
 		return false;
-	if (query->prepared_fd >= 0)
-		tp_prepared_find(query->prepared_fd, bias, set);
-	if (settle_table(query, set, TP_RULES_PREPARED))
-		return true;
-	if (tp_cfi_find(query->elf,
-			set->key - rows.load->offset + rows.load->address,
-			&fde))
-		tp_cfi_run(&fde, add_row, &rows);
+	tp_cfi_run(&fde, add_row, &rows);
 	return settle_table(query, set, TP_RULES_CFI);
 }
 
@@ -125,6 +129,8 @@ const struct tickprof_rule_range *
 tp_rules_find(struct tp_flow *flow, const struct tp_rule_query *query,
 	      struct tp_rule_set *set)
 {
+	/* A search is worth its cost where nearly all code has tables. */
+	bool search_first = tp_elf_header(query->elf)->machine == EM_AARCH64;
 	struct tp_code code;
 
 	set->key = query->offset - !query->exact;
@@ -135,8 +141,11 @@ tp_rules_find(struct tp_flow *flow, const struct tp_rule_query *query,
 	/* Tables often fail to mark the ends, so the code is asked first. */
 	if ((code.isa &&
 	     tp_find_end(&code, query->offset, query->exact, set)) ||
-	    from_tables(query, code.bias, set) ||
-	    from_code(flow, query, &code, set))
+	    from_prepared(query, code.bias, set) ||
+	    from_cfi(query, tp_cfi_look_up, set) ||
+	    (search_first && from_cfi(query, tp_cfi_search, set)) ||
+	    from_code(flow, query, &code, set) ||
+	    (!search_first && from_cfi(query, tp_cfi_search, set)))
 		return tp_rule_set_answer(set);
 	return NULL;
 }

@@ -64,8 +64,14 @@ uint64_t tp_stream_uint(struct tp_stream *stream, size_t size)
 {
 	uint8_t spare[sizeof(uint64_t)];
 	struct tp_cursor cursor = look(stream, size, spare);
-	uint64_t value = tp_get_uint(&cursor, size);
+	uint64_t value;
 
+	/* Most of the time that goes on searching a table goes here. */
+	if (size == 4 && cursor.size == 4) {
+		stream->at += 4;
+		return tp_load32(cursor.data, cursor.big_endian);
+	}
+	value = tp_get_uint(&cursor, size);
 	pass(stream, &cursor);
 	return value;
 }
