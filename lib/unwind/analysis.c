@@ -226,23 +226,28 @@ static bool from_prologue(struct tp_flow *flow, struct tp_code *code,
 {
 	uint32_t unit = code->isa->unit, candidate = set->key & ~(unit - 1);
 	enum tp_verdict best = TP_FLOW_REFUTED;
+	uint32_t seed, best_seed = 0;
 
 	for (int i = 0;
 	     i < MAX_PROLOGUES && previous_prologue(code, set->key, &candidate);
-	     i++) {
-		uint32_t seed;
+	     i++, candidate = seed - unit) {
 		enum tp_verdict verdict =
 			try_prologue(flow, code, candidate, &seed);
 
-		if (verdict != TP_FLOW_REFUTED && verdict >= best &&
-		    (tp_flow_reached(flow, set->key) ||
-		     tp_flow_guess(flow, start_of(code, at, exact), !best)))
+		/* What only runs on into the best so far is likelier the data. */
+		if (verdict == TP_FLOW_REFUTED || verdict < best ||
+		    (verdict == TP_FLOW_PLAUSIBLE && best &&
+		     tp_flow_ran(flow, best_seed)))
+			continue;
+		if (tp_flow_reached(flow, set->key) ||
+		    tp_flow_guess(flow, start_of(code, at, exact), !best)) {
 			best = take_rules(flow, code, seed, set) ?
 				       verdict :
 				       TP_FLOW_REFUTED;
+			best_seed = seed;
+		}
 		if (verdict == TP_FLOW_CONFIRMED && !may_be_inside(code, seed))
 			break;
-		candidate = seed - unit;
 	}
 	return best != TP_FLOW_REFUTED;
 }

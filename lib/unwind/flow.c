@@ -124,7 +124,8 @@ static bool follow_call(struct tp_flow *flow, const struct tp_move *move,
 
 	if (flow->seen_call && move->insn.target)
 		flow->seen_call(move->insn.target, flow->context);
-	if (!tp_frame_call(&frame))
+	if (!tp_frame_call(&frame) ||
+	    frame.slots[TICKPROF_REG_LINK] < -flow->code->isa->max_return_depth)
 		return false;
 	lead = (struct lead){
 		.at = move->next,
@@ -433,6 +434,12 @@ bool tp_flow_reached(const struct tp_flow *flow, uint32_t at)
 	uint8_t mark = tp_marks_get(&flow->marks, at);
 
 	return mark && mark != TP_MARK_DATA;
+}
+
+bool tp_flow_ran(const struct tp_flow *flow, uint32_t at)
+{
+	return tp_flow_reached(flow, at) &&
+	       tp_marks_get(&flow->marks, at) != TP_MARK_INSIDE;
 }
 
 bool tp_flow_guess(struct tp_flow *flow, uint32_t at, bool or_after)

@@ -36,6 +36,8 @@ enum tp_verdict tp_flow_run(struct tp_flow *flow, struct tp_code *code,
 /* The rest are about the last run. */
 
 bool tp_flow_reached(const struct tp_flow *flow, uint32_t at);
+/* Whether an instruction that was reached starts here. */
+bool tp_flow_ran(const struct tp_flow *flow, uint32_t at);
 /*
  * Tries the frame of the function's body on code in or just after it that no
  * known path leads to, such as a case of a switch or an exception handler.

@@ -100,6 +100,17 @@ START_TEST(thumb_function_and_what_follows_a_call_that_never_returns)
 }
 END_TEST
 
+START_TEST(data_before_a_function_that_never_returns_is_no_prologue)
+{
+	CODE(EM_ARM, 2, 0xb0d2, 0x000c, /* 0: reads as sub sp, #328 */
+	     0xb5b8, 0x000c, /* 4: reads as a push */
+	     0xb510, /* 8: push {r4, lr} */
+	     0xf001, 0xf800, /* 10: bl */
+	     0xdeff); /* 14: udf */
+	expect(14, RETURN_ADDRESS, TICKPROF_REG_SP, 8, -4);
+}
+END_TEST
+
 START_TEST(arm_apcs_frame_and_plt_stub)
 {
 	CODE(EM_ARM, 4, 0xe1a0c00d, /* 0: mov ip, sp */
@@ -209,6 +220,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(
 		tests,
 		thumb_function_and_what_follows_a_call_that_never_returns);
+	tcase_add_test(
+		tests,
+		data_before_a_function_that_never_returns_is_no_prologue);
 	tcase_add_test(tests, arm_apcs_frame_and_plt_stub);
 	tcase_add_test(tests, mips_delay_slots_and_a_case_of_a_switch);
 	tcase_add_test(tests, riscv_entry_point_and_thread_start);
