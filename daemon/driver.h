@@ -32,6 +32,7 @@ struct driver_source {
 	TP_VEC(struct driver_ring) rings;
 	struct unwinder *unwinder;
 	struct events *events;
+	uint32_t own_pid;
 	uint32_t round;
 
 	TP_VEC(struct driver_maps) maps;

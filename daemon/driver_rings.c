@@ -105,7 +105,8 @@ static void finish_stack(struct driver_source *driver,
 	sample->frames = driver->frames;
 	if (copy && !maps)
 		sample->stack_end = TICKPROF_END_NO_MAPPINGS;
-	else if (copy && driver->unwinder)
+	/* Unwinding our own stacks would only make more of them to unwind. */
+	else if (copy && driver->unwinder && sample->pid != driver->own_pid)
 		sample->nr_frames = unwinder_finish(
 			driver->unwinder, copy, maps, driver->frames,
 			sample->nr_frames, driver->source.depth,
@@ -119,8 +120,12 @@ static bool has_addresses(const uint64_t *frames, uint32_t nr_frames)
 {
 	uint32_t high_bits = 0;
 
-	for (const uint64_t *end = frames + nr_frames; frames != end; frames++)
-		high_bits |= (uint32_t)(*frames >> 32);
+	for (; nr_frames >= 4; nr_frames -= 4, frames += 4)
+		high_bits |= (uint32_t)((frames[0] | frames[1] | frames[2] |
+					 frames[3]) >>
+					32);
+	while (nr_frames--)
+		high_bits |= (uint32_t)(*frames++ >> 32);
 	return high_bits & (uint32_t)(UNRESOLVED >> 32);
 }
 

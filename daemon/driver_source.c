@@ -193,6 +193,7 @@ int driver_source_open(struct source **source,
 		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
 	driver->source.ops = &driver_ops;
 	driver->source.name = "driver";
+	driver->own_pid = (uint32_t)getpid();
 	driver->fd = tp_device_open(&driver->info, error);
 	err = TP_MIN(driver->fd, 0);
 	if (!err)
