@@ -269,12 +269,11 @@ const char *format_duration(char text[NUMBER_SIZE], double ns)
 	return text;
 }
 
-int fail_errno(int err)
+void print_errno(int err)
 {
 	progress_end();
 	if (err == -ENOMEM)
 		print_error("out of memory; read fewer inputs at once");
 	else
 		print_error("%s", strerror(-err));
-	return EXIT_FAILURE;
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 struct output {
 	FILE *file;
@@ -55,7 +56,13 @@ static inline double percent_of(uint64_t part, uint64_t whole)
 	return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
-/* Says what `err`, a negative errno, means, and returns EXIT_FAILURE. */
-int fail_errno(int err);
+/* These say what `err`, a negative errno, means. */
+void print_errno(int err);
+
+static inline int fail_errno(int err)
+{
+	print_errno(err);
+	return EXIT_FAILURE;
+}
 
 #endif
