@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 tickprof-y += stack/kernel.o stack/rules.o stack/stepper.o stack/user.o
-tickprof-y += stack/view.o stack/walker.o
+tickprof-y += stack/trail.o stack/view.o stack/walker.o
 
 # The last line that applies wins.
 tickprof-arch-y := generic

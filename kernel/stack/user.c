@@ -16,6 +16,9 @@
 /* A program's entry point makes its call within this many bytes. */
 #define ENTRY_POINT_BYTES 128
 
+/* Laying a trail costs about as much as walking a twentieth of these. */
+#define MAX_MISSED_FRAMES 1000
+
 /* What the rest of a walk comes to, when only the daemon can tell. */
 #define ASK_THE_DAEMON TICKPROF_NR_ENDS
 
@@ -251,7 +254,8 @@ static __always_inline void walk_known(struct tp_cpu_walker *cpu,
 			return;
 		frame->regs[TICKPROF_REG_LINK] = 0;
 	}
-	while (out != end && walk_one_known(cpu, kind, false, &address, out))
+	while (out != end && frame->regs[TICKPROF_REG_SP] < cpu->trail_sp &&
+	       walk_one_known(cpu, kind, false, &address, out))
 		out++;
 	stack->nr_frames = out - stack->frames;
 	tp_step_set_return(frame, address);
@@ -271,20 +275,66 @@ static noinline void walk_known_frames(struct tp_cpu_walker *cpu,
 		walk_known(cpu, stack, compat);
 }
 
+/* Goes ahead of the walk for as long as the steps are quick, and comes back. */
+static noinline void lay_trail(struct tp_rules *rules,
+			       struct tp_cpu_walker *cpu,
+			       struct tp_trail *trail)
+{
+	struct tp_step_frame start = cpu->frame, from;
+	u64 encoded;
+	struct tp_stack one = { .frames = &encoded, .max_frames = 1 };
+
+	tp_trail_clear(trail);
+	cpu->trail_sp = TP_TRAIL_NOWHERE;
+	if (walk_one(rules, cpu, &one) == TP_STEP_OK &&
+	    !(cpu->frame.flags & TP_STEP_EXACT)) {
+		do {
+			from = cpu->frame;
+			one.nr_frames = 0;
+			walk_known_frames(cpu, &one);
+		} while (one.nr_frames &&
+			 tp_trail_add(trail, &from,
+				      &tp_known_find(cpu, encoded)->rule,
+				      encoded, &cpu->view.code));
+		tp_trail_finish(trail, &from, &cpu->reach);
+	}
+	cpu->frame = start;
+}
+
 static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		    struct tp_stack *stack)
 {
-	const unsigned long *sp = &cpu->frame.regs[TICKPROF_REG_SP];
+	struct tp_trail *trail =
+		&cpu->trails[current->pid & (TP_TRAILS_PER_CPU - 1)];
+	struct tp_step_frame *frame = &cpu->frame;
+	const unsigned long *sp = &frame->regs[TICKPROF_REG_SP];
+	unsigned int kernel_frames = stack->nr_frames;
+	struct tp_view *view = &cpu->view;
 	int result;
 
-	do {
-		/* After a signal frame, the walk may go on in another stack. */
-		if (cpu->frame.flags & TP_STEP_EXACT)
-			tp_view_enter_stack(&cpu->view, *sp, cpu->last_extent);
+	tp_view_enter_stack(view, *sp, cpu->last_extent);
+	if (unlikely(trail->nr_missed > MAX_MISSED_FRAMES))
+		lay_trail(rules, cpu, trail);
+	cpu->trail_sp = tp_trail_check(trail, frame, &view->memory);
+
+	for (;;) {
 		walk_known_frames(cpu, stack);
+		if (*sp >= cpu->trail_sp && cpu->trail_sp != TP_TRAIL_NOWHERE) {
+			cpu->trail_sp =
+				tp_trail_follow(trail, view, frame, stack);
+			continue;
+		}
 		result = walk_one(rules, cpu, stack);
-	} while (result == TP_STEP_OK);
-	cpu->last_extent = *sp - cpu->view.floor;
+		if (result != TP_STEP_OK)
+			break;
+		/* After a signal frame, the walk may go on in another stack. */
+		if (unlikely(frame->flags & TP_STEP_EXACT)) {
+			cpu->trail_sp = TP_TRAIL_NOWHERE;
+			tp_view_enter_stack(view, *sp, cpu->last_extent);
+		}
+	}
+	trail->nr_missed += stack->nr_frames - kernel_frames;
+	cpu->last_extent = *sp - view->floor;
 	return result;
 }
 

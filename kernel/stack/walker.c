@@ -48,7 +48,9 @@ static bool init_cpus(struct tp_walker *walker, unsigned int pairs)
 
 		cpu->known_mask = pairs - 1;
 		cpu->known = vzalloc(array_size(pairs, sizeof(*cpu->known)));
-		if (!cpu->known || !tp_view_init(&cpu->view))
+		cpu->trails = kvcalloc(TP_TRAILS_PER_CPU, sizeof(*cpu->trails),
+				       GFP_KERNEL);
+		if (!cpu->known || !cpu->trails || !tp_view_init(&cpu->view))
 			return false;
 	}
 	return true;
@@ -99,8 +101,12 @@ void tp_walker_destroy(struct tp_walker *walker)
 	tp_rules_destroy(walker->rules);
 	if (walker->cpus) {
 		for_each_possible_cpu(i) {
-			vfree(per_cpu_ptr(walker->cpus, i)->known);
-			tp_view_free(&per_cpu_ptr(walker->cpus, i)->view);
+			struct tp_cpu_walker *cpu =
+				per_cpu_ptr(walker->cpus, i);
+
+			vfree(cpu->known);
+			kvfree(cpu->trails);
+			tp_view_free(&cpu->view);
 		}
 	}
 	free_percpu(walker->cpus);

@@ -3,8 +3,10 @@
 #ifndef TP_STACK_WALKER_H
 #define TP_STACK_WALKER_H
 
-#include "kernel/stack/view.h"
-#include "lib/unwind/step_quick.h"
+#include "kernel/stack/trail.h"
+
+/* Threads share them by their ids. */
+#define TP_TRAILS_PER_CPU 4
 
 /*
  * The rule for one frame, checked and ready. An image never changes, so these
@@ -28,6 +30,8 @@ struct tp_cpu_walker {
 	struct tp_step_reach reach;
 	struct tp_known_pair *known;
 	unsigned int known_mask; /* the number of pairs, less one */
+	unsigned long trail_sp; /* where the walk may next meet its trail */
+	struct tp_trail *trails;
 	unsigned int copy_bytes; /* of the copy that this walk asked for */
 	unsigned long last_extent; /* the bytes that the last walk spanned */
 };
