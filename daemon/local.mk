@@ -50,3 +50,5 @@ tickprofd_SOURCES = \
 	daemon/unwind_cache.h \
 	daemon/unwind_files.c \
 	daemon/unwind_files.h
+
+dist_man_MANS += man/tickprofd.8 man/tickprof.conf.5

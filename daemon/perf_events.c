@@ -97,6 +97,7 @@ static bool ask_for_less(struct perf_event_attr *attr, int err)
 		if (attr->exclude_kernel)
 			return false;
 		attr->exclude_kernel = 1;
+		attr->exclude_callchain_kernel = 1;
 		return true;
 	}
 	if (err != EINVAL && err != EOPNOTSUPP && err != ENOSYS)

@@ -97,10 +97,6 @@ static void update_status(struct profiler *profiler)
 
 void profiler_status(struct profiler *profiler, struct tp_status *status)
 {
-	if (profiler_is_sampling(profiler)) {
-		recorder_round(&profiler->recorder);
-		profiler_check(profiler, NULL);
-	}
 	update_status(profiler);
 	*status = profiler->status;
 	status->state = profiler_is_sampling(profiler) ? TP_STATE_SAMPLING :
@@ -310,6 +306,13 @@ int profiler_dump(struct profiler *profiler, struct tp_error *error)
 	if (profiler_is_sampling(profiler))
 		recorder_flush(&profiler->recorder, true);
 	return profiler_check(profiler, error);
+}
+
+void profiler_catch_up(struct profiler *profiler)
+{
+	if (profiler_is_sampling(profiler))
+		recorder_round(&profiler->recorder);
+	profiler_check(profiler, NULL);
 }
 
 int profiler_poll_fd(const struct profiler *profiler)

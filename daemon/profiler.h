@@ -42,6 +42,8 @@ void profiler_init(struct profiler *profiler, const struct tp_log *log,
 void profiler_free(struct profiler *profiler);
 
 bool profiler_is_sampling(const struct profiler *profiler);
+/* Takes a round, so that the status is up to date. */
+void profiler_catch_up(struct profiler *profiler);
 void profiler_status(struct profiler *profiler, struct tp_status *status);
 
 /* Takes settings for the next start. */

@@ -69,8 +69,10 @@ int request_handle(struct profiler *profiler, const struct tp_message *request,
 			error, -EXDEV,
 			"tickprofd's sessions are in %s, not %s; leave --session-dir out",
 			profiler->settings.session_dir, folder);
-	if (!strcmp(verb, "status"))
+	if (!strcmp(verb, "status")) {
+		profiler_catch_up(profiler);
 		return 0;
+	}
 	if (!strcmp(verb, "setup"))
 		return handle_setup(profiler, request, error);
 	if (!strcmp(verb, "start"))

@@ -206,6 +206,8 @@ static void work(struct server *server)
 	if (fds[LISTENER].revents && !server->done)
 		free_slot(server)->fd = tp_control_accept(&server->listener);
 	/* With its reader gone, or nothing more to take, a recording is over. */
+	if (fds[OUTPUT].revents && profiler_is_sampling(&server->profiler))
+		server->profiler.recorder.error = -EPIPE;
 	if (is_recording(server) && !server->launching &&
 	    (fds[OUTPUT].revents || !profiler_is_sampling(&server->profiler)))
 		server->done = true;

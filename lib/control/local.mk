@@ -6,3 +6,7 @@ libboard_a_SOURCES += \
 	lib/control/socket.h \
 	lib/control/status.c \
 	lib/control/status.h
+
+if HOST_TOOLS
+unit_tests += tests/unit/control
+endif

@@ -9,6 +9,7 @@
 #include "lib/settings/settings.h"
 
 #define MAX_FILE_SIZE (64 << 10)
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Takes off quotes and a trailing comment. NULL: the quoting is broken. */
 static char *clean_value(char *value)
@@ -51,6 +52,19 @@ static bool is_overridden(const struct tp_settings *options, const char *name)
 	return tp_settings_given(options, name);
 }
 
+/* Text pasted from a web page has these for spaces. Quotes keep them. */
+static char *without_no_break_spaces(char *line)
+{
+	char *at;
+
+	while ((at = strstr(line, NO_BREAK_SPACE)) &&
+	       at < line + strcspn(line, "\"'")) {
+		*at = ' ';
+		memmove(at + 1, at + 2, strlen(at + 1));
+	}
+	return line;
+}
+
 static int read_line(struct tp_settings *settings,
 		     const struct tp_settings *options, char *line,
 		     struct tp_error *error)
@@ -90,7 +104,7 @@ int tp_settings_read_text(struct tp_settings *settings, char *text,
 	char *line;
 
 	while ((line = tp_lines_next(&lines))) {
-		line = tp_trim(line);
+		line = tp_trim(without_no_break_spaces(line));
 		if (!*line || *line == '#' || *line == ';')
 			continue;
 		if (read_line(settings, &options, line, &cause))

@@ -41,3 +41,5 @@ tickctl_SOURCES += \
 	utils/tickctl/stat.h \
 	utils/tickctl/stat_events.c \
 	utils/tickctl/stat_spans.c
+
+dist_man_MANS += man/tickctl.1
