@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The one warning that a binary gets: what is amiss, and what would help. */
+#include <string.h>
+
+#include "lib/base/text.h"
 #include "lib/symbols/finder.h"
+
+/* A debuglink that is longer is a build id, which would help no reader. */
+#define MAX_TELLING_LINK 40
 
 static void put_places(struct tp_buffer *text, const struct tp_binary *binary)
 {
@@ -47,6 +53,30 @@ static const char *next_step(const struct tp_binary *binary)
 	return "build it with -g, and pass the unstripped copy's folder with --sysroot DIR";
 }
 
+/* In a distribution's root, every binary has lost its debug file. */
+static bool hold_back(const struct tp_binary *binary)
+{
+	struct tp_finder *finder = binary->finder;
+
+	if (!binary->link.name || binary->nr_rejects || !finder->nr_stripped++)
+		return false;
+	tp_put_format(&finder->stripped, "%s%s",
+		      finder->stripped.size ? ", " : "",
+		      tp_basename(binary->name));
+	if (strlen(binary->link.name) <= MAX_TELLING_LINK)
+		tp_put_format(&finder->stripped, " (%s)", binary->link.name);
+	return true;
+}
+
+void tp_search_explain_rest(struct tp_finder *finder)
+{
+	if (finder->stripped.size)
+		tp_warn(&finder->log,
+			"also stripped, with no debug file found: %s",
+			tp_buffer_string(&finder->stripped));
+	tp_buffer_free(&finder->stripped);
+}
+
 void tp_search_explain(struct tp_binary *binary, enum tp_need need)
 {
 	struct tp_buffer text = { 0 };
@@ -57,6 +87,8 @@ void tp_search_explain(struct tp_binary *binary, enum tp_need need)
 	     (binary->symbols || (!binary->link.name && !binary->nr_rejects))))
 		return;
 	binary->explained = true;
+	if (hold_back(binary))
+		return;
 	tp_put_format(&text, "%s: %s", binary->name,
 		      tp_buffer_string(&binary->rejects));
 	if (!binary->files.count) {

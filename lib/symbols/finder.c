@@ -23,6 +23,7 @@ void tp_finder_free(struct tp_finder *finder)
 {
 	if (!finder)
 		return;
+	tp_search_explain_rest(finder);
 	tp_vec_for_each(code, &finder->codes)
 		tp_code_free(*code);
 	tp_vec_for_each(binary, &finder->binaries)

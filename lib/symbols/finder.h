@@ -40,6 +40,8 @@ struct tp_finder {
 	TP_VEC(struct tp_binary *) binaries; /* by key */
 	TP_VEC(struct tp_code *) codes;
 	struct tp_sources sources;
+	unsigned int nr_stripped; /* binaries whose debug file is missing */
+	struct tp_buffer stripped; /* all but the first, in words */
 	struct tp_debuginfod *debuginfod;
 };
 
@@ -116,6 +118,8 @@ struct tp_binary *tp_search_shared_debug(struct tp_binary *binary);
 
 /* explain.c. Warns, once, that a need was not met, and what would help. */
 void tp_search_explain(struct tp_binary *binary, enum tp_need need);
+/* Gives the one warning that was held back for many binaries. */
+void tp_search_explain_rest(struct tp_finder *finder);
 
 /* binary.c. Forget all binaries' debug data before freeing any. */
 void tp_binary_forget(struct tp_binary *binary);

@@ -5,17 +5,43 @@
 #include <bfd.h>
 #include <dis-asm.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "lib/symbols/binary.h"
 
 /* DMGL_PARAMS | DMGL_ANSI: not every distribution ships demangle.h. */
 #define DEMANGLE_AS_CXXFILT 3
 #define DEMANGLE_D (1 << 16)
+
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define UNDER_ASAN
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define UNDER_ASAN
+#endif
+
+#ifdef UNDER_ASAN
+const char *__lsan_default_options(void);
+const char *__lsan_default_suppressions(void);
+
+const char *__lsan_default_options(void)
+{
+	return "print_suppressions=0";
+}
+
+/* They lose an ARM file's PLT, and much else when a file is damaged. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libbfd-\nleak:libopcodes-\n";
+}
+#endif
 
 static void *open_stream(bfd *abfd, void *file)
 {
@@ -69,6 +95,27 @@ static bool recognise(bfd *abfd)
 	return known;
 }
 
+/* While it probes a file, 2.40 prints its complaints past any handler. */
+static bool recognise_quietly(bfd *abfd)
+{
+	int saved = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+	int sink = saved < 0 ? -1 : open("/dev/null", O_WRONLY | O_CLOEXEC);
+	bool known;
+
+	if (sink >= 0) {
+		fflush(stderr);
+		dup2(sink, STDERR_FILENO);
+	}
+	known = recognise(abfd);
+	if (sink >= 0) {
+		dup2(saved, STDERR_FILENO);
+		close(sink);
+	}
+	if (saved >= 0)
+		close(saved);
+	return known;
+}
+
 static void place_sections(const struct tp_file *file, bfd *abfd)
 {
 	for (asection *placed = abfd->sections; placed; placed = placed->next) {
@@ -96,7 +143,7 @@ static bfd *get_bfd(struct tp_file *file)
 	if (!abfd)
 		return NULL;
 	abfd->flags |= BFD_DECOMPRESS;
-	if (!recognise(abfd)) {
+	if (!recognise_quietly(abfd)) {
 		bfd_close(abfd);
 		return NULL;
 	}

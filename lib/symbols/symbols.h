@@ -21,6 +21,7 @@ struct tp_finder;
 
 /* Copies `log`, which may be NULL. NULL: out of memory. */
 struct tp_finder *tp_finder_new(const struct tp_log *log);
+/* May give the log a last warning. */
 void tp_finder_free(struct tp_finder *finder); /* NULL is harmless */
 
 /* Any folder, or one file. Sysroots are searched in the order given. */
