@@ -71,6 +71,18 @@ lint_shell() {
 	done
 }
 
+# The scripts of one folder share a page, so they are checked together.
+lint_javascript() {
+	local folder
+
+	for folder in $(lint_pick '\.js$' | sed '/^tests\//d; s|/[^/]*$||' | sort -u); do
+		need_packages javascript
+		lint_spawn lint_once "$(cat "$folder"/*.js | digest)" tsc --allowJs \
+			--checkJs --noEmit --strict --skipLibCheck --target es2020 \
+			--lib es2020,dom,dom.iterable --typeRoots none "$folder"/*.js
+	done
+}
+
 # Prints what that build compiles with, for use from the top of the checkout.
 lint_flags() {
 	# shellcheck disable=SC2016 # make's variables, not the shell's
@@ -217,6 +229,7 @@ verb_lint() {
 	((${#c_files[@]} == 0)) ||
 		lint_spawn clang-format --dry-run -Werror "${c_files[@]}"
 	lint_shell
+	lint_javascript
 	lint_user
 	lint_kernel
 	wait

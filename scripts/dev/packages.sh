@@ -11,6 +11,7 @@ declare -A PACKAGES=(
 	[source]='bzip2 dpkg-dev'
 	[test]='jq procps'
 	[fuzz]='clang libclang-rt-dev'
+	[javascript]='node-typescript'
 	[lint]='clang-format clang-tidy shellcheck sparse'
 
 	[arm-linux-gnueabihf]='gcc-arm-linux-gnueabihf libc6-dev-armhf-cross'

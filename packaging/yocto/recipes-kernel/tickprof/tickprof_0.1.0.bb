@@ -2,7 +2,7 @@
 SUMMARY = "tickprof's daemon and control command"
 require tickprof.inc
 
-inherit autotools pkgconfig systemd
+inherit autotools bash-completion pkgconfig systemd
 
 EXTRA_OECONF = "--disable-host-tools"
 
