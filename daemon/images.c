@@ -181,6 +181,7 @@ int images_add(struct images *images, const struct tp_image *description,
 		copy.id = images->next_private_id++;
 	if (find(images, copy.id))
 		return -EEXIST;
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): it holds pointers */
 	if (!tp_vec_reserve(&images->by_id, images->by_id.count + 1))
 		return -ENOMEM;
 	image = build_image(&copy, fd);

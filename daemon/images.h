@@ -25,7 +25,8 @@ void images_free(struct images *images);
  * and is only borrowed to read its build id. The kernel's and modules' build
  * ids and sections come from /sys.
  */
-int images_add(struct images *images, const struct tp_image *image, int fd);
+int images_add(struct images *images, const struct tp_image *description,
+	       int fd);
 /* Keeps the name of a function that can't be asked for later. */
 int images_add_symbol(struct images *images, const struct tp_symbol *symbol);
 
@@ -35,8 +36,9 @@ bool images_want_pruning(const struct images *images);
 void images_prune(struct images *images, bool (*keep)(void *data, uint32_t id),
 		  void *data);
 
-/* What `image` points to lasts until the end of the round. */
-int images_get(struct images *images, uint32_t id, struct tp_image *image);
+/* What `description` points to lasts until the end of the round. */
+int images_get(struct images *images, uint32_t id,
+	       struct tp_image *description);
 
 /* How a source opens an image more surely than by its path; may fail. */
 void images_set_opener(struct images *images,

@@ -37,7 +37,7 @@ struct store {
  * SESSION_DIR/samples/current, after what it holds already. A `cap` of 0 is the
  * default, which refuses a session that is larger rather than trim it.
  */
-int folder_store_open(struct store **store, const struct tp_sessions *sessions,
+int folder_store_open(struct store **result, const struct tp_sessions *sessions,
 		      uint64_t cap, struct tp_error *error);
 
 int ram_store_open(struct store **store, uint64_t size, struct tp_error *error);
