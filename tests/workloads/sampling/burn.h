@@ -9,9 +9,14 @@
 #include <stdint.h>
 #include <time.h>
 
+#ifndef BURN_CLOCK
+#define BURN_CLOCK CLOCK_MONOTONIC
+#endif
+
 #define NS_PER_MS 1000000LL
 #define NS_PER_SECOND 1000000000LL
 #define CALIBRATION_LOOPS 256
+#define LONGEST_STRETCH (10 * NS_PER_MS)
 
 /* Spelled out, so that the compiler knows how far a branch must reach. */
 #define TEN(text) text text text text text text text text text text
@@ -27,7 +32,7 @@ static inline int64_t now_ns(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(BURN_CLOCK, &now);
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
@@ -61,9 +66,10 @@ static inline __attribute__((always_inline)) void burn_until(int64_t deadline)
 
 	while ((left = deadline - now_ns()) > 0) {
 		uint32_t stretch =
-			(uint32_t)(left < NS_PER_MS ? left : NS_PER_MS);
+			(uint32_t)(left < LONGEST_STRETCH ? left :
+							    LONGEST_STRETCH);
 
-		burn_loops(stretch / each + stretch / each / 64 + 1);
+		burn_loops(stretch / each + 1);
 	}
 }
 

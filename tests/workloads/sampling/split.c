@@ -2,13 +2,14 @@
 /*
  * Usage: split MILLISECONDS
  *
- * Spends that time 3:1 in NAME_a and NAME_b, between functions that never run.
- * It calls its thread NAME, so a sample's task tells whose names it must have.
- * Built with -shared, it is a library for reload.c.
+ * Spends that CPU time 3:1 in NAME_a and NAME_b, among functions that never
+ * run. It calls its thread NAME, so a sample's task tells whose names it must
+ * have. Built with -shared, it is a library for reload.c.
  */
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#define BURN_CLOCK CLOCK_THREAD_CPUTIME_ID
 #include "tests/workloads/sampling/burn.h"
 
 #ifndef NAME
