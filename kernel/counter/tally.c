@@ -59,7 +59,7 @@ static void credit(struct tally_cpu *cpu, enum tickprof_tally_part part,
 
 static ktime_t next_period(struct tally_cpu *cpu)
 {
-	cpu->random = next_pseudo_random32(cpu->random);
+	cpu->random = cpu->random * 1664525U + 1013904223U;
 	return ns_to_ktime(BIT(PERIOD_BITS - 1) +
 			   (cpu->random >> (32 - PERIOD_BITS)));
 }
