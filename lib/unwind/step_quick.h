@@ -13,7 +13,10 @@
 
 /* A bad frame pointer may lead into a sanitizer's red zone. */
 #ifdef CONFIG_KASAN
-#define tp_step_load_as(type, at) READ_ONCE_NOCHECK(*(const type *)(at))
+#define tp_step_load_as(type, at)                                        \
+	(sizeof(type) == sizeof(long) ?                                  \
+		 (type)READ_ONCE_NOCHECK(*(const unsigned long *)(at)) : \
+		 *(const type *)(at))
 #else
 #define tp_step_load_as(type, at) (*(const type *)(at))
 #endif
