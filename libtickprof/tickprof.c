@@ -24,7 +24,8 @@ struct tickprof_handle {
 	uint32_t access;
 	unsigned long index;
 	unsigned long mask;
-	uint64_t previous;
+	unsigned long previous_raw;
+	uint64_t previous_value; /* from the driver */
 	uint64_t total;
 	uint32_t id;
 	int fd; /* while it is open, the driver keeps the counter readable */
@@ -58,42 +59,37 @@ static const volatile uint32_t *cpu_place(ptrdiff_t offset)
 
 #endif
 
-static inline enum tickprof_result add(struct tickprof_handle *handle,
-				       uint32_t cpu, uint64_t delta,
-				       uint64_t *count)
+static unsigned long delta_to(struct tickprof_handle *handle, unsigned long raw)
 {
-	if (__builtin_expect(cpu != handle->cpu, 0)) {
-		handle->cpu = cpu;
-		*count = handle->total;
-		return TICKPROF_CPU_CHANGED;
-	}
-	handle->total += delta;
-	*count = handle->total;
-	return TICKPROF_OK;
+	unsigned long delta = (raw - handle->previous_raw) & handle->mask;
+
+	handle->previous_raw = raw;
+	return delta;
 }
 
-static inline enum tickprof_result add_raw(struct tickprof_handle *handle,
-					   uint32_t cpu, unsigned long raw,
-					   uint64_t *count)
+static enum tickprof_result add(struct tickprof_handle *handle, uint32_t cpu,
+				uint64_t delta, uint64_t *count)
 {
-	unsigned long delta =
-		(raw - (unsigned long)handle->previous) & handle->mask;
+	bool stayed = cpu == handle->cpu;
 
-	handle->previous = raw;
-	return add(handle, cpu, delta, count);
+	if (stayed)
+		handle->total += delta;
+	handle->cpu = cpu;
+	*count = handle->total;
+	return stayed ? TICKPROF_OK : TICKPROF_CPU_CHANGED;
 }
 
 static enum tickprof_result read_through_driver(struct tickprof_handle *handle,
 						uint64_t *count)
 {
 	struct tickprof_shared_reading reading = { .id = handle->id };
-	uint64_t previous = handle->previous;
+	uint64_t previous = handle->previous_value;
 
 	if (ioctl(handle->fd, TICKPROF_IOC_SHARED_READ, &reading)) {
 		*count = handle->total;
 		return TICKPROF_ERROR;
 	}
-	handle->previous = reading.value;
+	handle->previous_value = reading.value;
 	return add(handle, reading.cpu, reading.value - previous, count);
 }
 
@@ -114,7 +110,7 @@ read_slowly(struct tickprof_handle *handle, uint64_t *count)
 		cpu = sched_getcpu();
 		raw = hardware_read(handle->access, handle->index);
 	} while (cpu != sched_getcpu());
-	return add_raw(handle, (uint32_t)cpu, raw, count);
+	return add(handle, (uint32_t)cpu, delta_to(handle, raw), count);
 }
 
 enum tickprof_result tickprof_read(struct tickprof_handle *handle,
@@ -124,14 +120,16 @@ enum tickprof_result tickprof_read(struct tickprof_handle *handle,
 	unsigned long raw;
 	uint32_t cpu;
 
-	if (__builtin_expect(!handle || !handle->fast, 0))
+	if (!handle || !handle->fast)
 		return read_slowly(handle, count);
 	current_cpu = cpu_place(handle->cpu_offset);
-	do {
-		cpu = *current_cpu;
-		raw = hardware_read(handle->access, handle->index);
-	} while (cpu != *current_cpu);
-	return add_raw(handle, cpu, raw, count);
+	cpu = *current_cpu;
+	raw = hardware_read(handle->access, handle->index);
+	if (cpu != *current_cpu || cpu != handle->cpu)
+		return read_slowly(handle, count);
+	handle->total += delta_to(handle, raw);
+	*count = handle->total;
+	return TICKPROF_OK;
 }
 
 static enum tickprof_result find(struct tickprof_handle *handle,
