@@ -101,7 +101,9 @@ static enum hrtimer_restart guard_expired(struct hrtimer *timer)
 
 	list_for_each_entry(state, &bank->counters, link)
 		tp_counter_read(state->counter);
-	hrtimer_forward_now(timer, ns_to_ktime(bank->guard_ns));
+	if (hrtimer_forward_now(timer, ns_to_ktime(bank->guard_ns)) > 1)
+		pr_warn_ratelimited(
+			"a timer was late, and a counter may have wrapped unseen\n");
 	return HRTIMER_RESTART;
 }
 

@@ -196,12 +196,15 @@ static int parse_include(const struct tp_parser *parser, char *rest)
 /* Word processors and web pages turn spaces into U+00A0; tabs are spaces too. */
 static char *plain_spaces(char *line)
 {
-	for (char *at = line; *at; at++) {
-		if (at[0] == '\xc2' && at[1] == '\xa0')
-			at[0] = at[1] = ' ';
-		else if (*at == '\t')
-			*at = ' ';
+	char *to = line;
+
+	for (const char *from = line; *from; from++) {
+		bool no_break = from[0] == '\xc2' && from[1] == '\xa0';
+
+		from += no_break;
+		*to++ = no_break || *from == '\t' ? ' ' : *from;
 	}
+	*to = '\0';
 	return tp_trim(line);
 }
 
