@@ -18,6 +18,8 @@
 
 /* It runs at address 0, with its MMU off. Nothing is at 0x20000. */
 __asm__(".pushsection .rodata\n"
+	".balign 4\n"
+	".globl guest_start, guest_end\n"
 	"guest_start:\n"
 	"	mov x20, #0x20000\n"
 	"	mov x19, #1000\n"
