@@ -70,7 +70,9 @@ static inline bool hardware_can_read(uint32_t access)
 	return access == TICKPROF_ACCESS_RISCV_CSR;
 }
 
-static inline unsigned long hardware_read(uint32_t access, unsigned long index)
+/* Inlined, it spares its caller a stack frame. */
+static inline __attribute__((always_inline)) unsigned long
+hardware_read(uint32_t access, unsigned long index)
 {
 	unsigned long value = 0;
 
