@@ -217,6 +217,10 @@ static enum landing land(struct walk *walk, struct tickprof_rule *rule)
 	answer = tp_step_follows_call(&walk->frame, &walk->memory);
 	if (answer == TP_STEP_YES)
 		*checked = site;
+	/* It may be a device. Once taught this far, the driver can tell. */
+	if (answer == TP_STEP_CANNOT_TELL && walk->unwinder->driver_fd >= 0 &&
+	    walk->image == TICKPROF_IMAGE_UNKNOWN)
+		return NOWHERE;
 	return answer == TP_STEP_NO ? NOWHERE : IN_CODE;
 }
 
