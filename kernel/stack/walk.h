@@ -55,7 +55,7 @@ struct tp_walker *tp_walker_create(struct tickprof_config *config);
 /* Only once no walk can be running. Takes NULL. */
 void tp_walker_destroy(struct tp_walker *walker);
 /* TICKPROF_IOC_TEACH. May run beside walks and beside itself. */
-int tp_walker_teach(struct tp_walker *walker, const void __user *batch);
+int tp_walker_teach(struct tp_walker *walker, const void __user *argument);
 
 /* The rest run in the timer's callback, in this order. */
 
