@@ -33,19 +33,19 @@ module_make() {
 		die "the module in $2/ did not build for $BOARD"
 }
 
-# module_tree [PURPOSE]. Kbuild cannot work in a path that has a space.
+# module_tree module|lint. Kbuild cannot work in a path that has a space.
 module_tree() {
 	local base=$BUILD
 
 	[[ $ROOT != *[[:space:]:]* ]] || base=$CACHE/builds/$(digest <<<"$ROOT")
-	echo "$base/${1:-module}/${KERNEL_DIR##*/}"
+	echo "$base/$1/${KERNEL_DIR##*/}"
 }
 
 # Builds the driver for the loaded board and prints its path. The caller locks.
 module_driver() {
 	local tree stamp
 
-	tree=$(module_tree)
+	tree=$(module_tree module)
 	stamp=$tree/built
 	if changed_since "$stamp" "$ROOT/kernel" "$ROOT/lib"; then
 		module_mirror "$tree" kernel lib
@@ -61,7 +61,7 @@ module_test() {
 	local name=$1 sources=$ROOT/tests/modules dir
 
 	[[ -f $sources/$name.c ]] || die "there is no tests/modules/$name.c"
-	dir=$(module_tree)/tests/$name
+	dir=$(module_tree module)/tests/$name
 	if changed_since "$dir/$name.ko" "$sources"; then
 		mkdir -p "$dir"
 		ln -sf "$sources/$name.c" "$dir"

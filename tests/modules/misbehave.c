@@ -16,8 +16,8 @@ static int __init misbehave_init(void)
 	WARN_ON(!strcmp(fault, "warning"));
 	if (!strcmp(fault, "oops"))
 		WRITE_ONCE(*READ_ONCE(pointer), 1);
-	/* Several, since a stale copy of a pointer can hide one. */
-	for (i = 0; i < 16 && !strcmp(fault, "leak"); i++)
+	/* Many, since the allocator keeps stale pointers to the latest. */
+	for (i = 0; i < 500 && !strcmp(fault, "leak"); i++)
 		WRITE_ONCE(pointer, kzalloc(200, GFP_KERNEL));
 	return 0;
 }
