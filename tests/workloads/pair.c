@@ -3,24 +3,31 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define ROUND 20000
+#define ROUND 40000
 
 static volatile unsigned int sink;
 
+/*
+ * Each step waits for the last one's multiply. A chain through memory would not
+ * do: a CPU may speed up one such loop and not its twin.
+ */
+static inline __attribute__((always_inline)) void spin(unsigned int steps)
+{
+	unsigned int value = sink;
+
+	while (steps--)
+		value = value * value + 1;
+	sink = value;
+}
+
 static __attribute__((noinline)) void hot_a(void)
 {
-	unsigned int i;
-
-	for (i = 0; i < 3 * ROUND; i++)
-		sink = sink * 3 + 1;
+	spin(3 * ROUND);
 }
 
 static __attribute__((noinline)) void hot_b(void)
 {
-	unsigned int i;
-
-	for (i = 0; i < ROUND; i++)
-		sink = sink * 3 + 1;
+	spin(ROUND);
 }
 
 int main(int argc, char **argv)
