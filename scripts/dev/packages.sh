@@ -51,6 +51,8 @@ packages_missing() {
 	installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" \
 		2>/dev/null || true)
 	for package; do
+		# Node.js's own package holds npm, and conflicts with Debian's.
+		[[ $package != npm || ! $(type -P npm) ]] || continue
 		[[ $installed$'\n' == *"installed $package"$'\n'* &&
 			$installed$'\n' != *"not-installed $package"$'\n'* ]] ||
 			echo "$package"
