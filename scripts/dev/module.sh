@@ -65,7 +65,7 @@ module_test() {
 	if changed_since "$dir/$name.ko" "$sources"; then
 		mkdir -p "$dir"
 		ln -sf "$sources/$name.c" "$dir"
-		printf 'obj-m := %s.o\nccflags-y := -I"%s" -I"%s"\n' "$name" \
+		printf 'obj-m := %s.o\nccflags-y := -g -I"%s" -I"%s"\n' "$name" \
 			"$sources" "$ROOT" >"$dir/Kbuild"
 		module_make "${dir%/tests/*}" "tests/$name"
 		touch "$dir/$name.ko"

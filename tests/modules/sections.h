@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* While loading, spins 3:2:1 in .text, .text.unlikely and .init.text. */
+/*
+ * While loading, spins 3:2:1 in .text, .text.unlikely and .init.text.
+ * naming.test looks for each call two lines below its function's name.
+ */
 #include "burn.h"
 
 #define NAMED(suffix) __PASTE(NAME, suffix)
