@@ -10,6 +10,7 @@ libboard_a_SOURCES += \
 	lib/samplefile/spool.c lib/samplefile/spool.h \
 	lib/samplefile/sums.c lib/samplefile/sums.h \
 	lib/samplefile/writer.c lib/samplefile/writer.h
+dist_man_MANS += man/tprof.5
 
 if HAVE_CHECK
 unit_tests += tests/unit/samplefile

@@ -25,7 +25,9 @@ static const char help[] =
 	"Lets every program read these counters, through libtickprof, or stops that.\n"
 	"Counters tell a program about the others on its CPU. On ARMv7, access also\n"
 	"lets it reprogram them.\n\n"
-	"  --event SPEC      by default, cycles and instructions; repeatable\n" EVENTS_DIR_HELP;
+	"  --event SPEC      by default, cycles and instructions; repeatable\n" EVENTS_DIR_HELP
+	"\nExample:\n"
+	"  tickctl counters on && ./benchmark; tickctl counters off\n";
 
 /* Without devtmpfs there is no node, and mdev makes it root's alone. */
 static int publish_node(struct tp_error *error)

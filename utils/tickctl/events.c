@@ -15,7 +15,9 @@ static const char help[] =
 	"Lists the events that this CPU can count, for --event.\n\n"
 	"  --cpu TYPE        list another CPU's, such as arm/armv7-ca9, or check the\n"
 	"                    table in a folder whose path starts with . or /\n"
-	"  --cpu list        list the CPUs that have tables\n" EVENTS_DIR_HELP;
+	"  --cpu list        list the CPUs that have tables\n" EVENTS_DIR_HELP
+	"\nExample:\n"
+	"  tickctl events --cpu arm/armv7-ca9\n";
 
 static void print_pmu(const struct tickprof_counter_info *pmu)
 {

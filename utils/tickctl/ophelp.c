@@ -25,7 +25,9 @@ static const char help[] =
 	"  -X, --xml                list the events as XML\n"
 	"  -i, --ignore-count, --callgraph=N\n"
 	"                           accepted; no count is too small\n"
-	"  -v, --version\n";
+	"  -v, --version\n"
+	"\nExample:\n"
+	"  ophelp --check-events CPU_CYCLES:100000\n";
 
 static const struct option long_options[] = {
 	{ "cpu-type", required_argument, NULL, 'c' },

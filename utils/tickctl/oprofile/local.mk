@@ -7,5 +7,5 @@ tickctl_SOURCES += \
 	utils/tickctl/oprofile/saved.c
 oprofile_links += opcontrol:tickctl
 if OPROFILE_NAMES
-dist_man_MANS += man/opcontrol.1
+dist_man_MANS += man/opcontrol.1 man/ophelp.1
 endif

@@ -28,6 +28,7 @@ tickprof_SOURCES += \
 oprofile_links += opreport:tickprof opannotate:tickprof oparchive:tickprof \
 	opgprof:tickprof opimport:tickprof
 if OPROFILE_NAMES
-dist_man_MANS += man/opreport.1
+dist_man_MANS += man/opreport.1 man/opannotate.1 man/oparchive.1 \
+	man/opgprof.1 man/opimport.1
 endif
 endif
