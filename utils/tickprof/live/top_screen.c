@@ -82,9 +82,8 @@ static void draw_footer(struct screen *screen)
 	else
 		tp_put_format(
 			&screen->text,
-			"Enter callers  Esc back  s sort (%s)  p process  i %s idle  Space %s  q quit",
-			orders[top->order], top->with_idle ? "hide" : "show",
-			screen->paused ? "go on" : "pause");
+			"Enter callers  Esc back  s sort (%s)  p process  i idle  Space %s  q quit",
+			orders[top->order], screen->paused ? "go on" : "pause");
 	draw_line(LINES - 1, A_BOLD, tp_buffer_string(&screen->text));
 }
 
