@@ -147,15 +147,24 @@ static bool is_obsolete(const char *key)
 }
 
 /* A hand that adds or removes an event seldom mends NR_CHOSEN too. */
-static void settle_events(struct tp_daemonrc *rc, bool count_given)
+static void settle_events(struct tp_daemonrc *rc, bool count_given,
+			  const char *file, const struct tp_log *log)
 {
 	uint32_t limit = count_given ? rc->nr_events : TICKPROF_MAX_EVENTS;
 
 	rc->nr_events = 0;
-	for (uint32_t i = 0; i < limit; i++)
-		if (rc->events[i][0])
+	for (uint32_t i = 0; i < TICKPROF_MAX_EVENTS; i++) {
+		if (!rc->events[i][0])
+			continue;
+		if (i < limit)
 			memmove(rc->events[rc->nr_events++], rc->events[i],
 				sizeof(rc->events[i]));
+		else
+			tp_warn(log,
+				"%s: ignoring " EVENT_KEY "%" PRIu32
+				", as NR_CHOSEN is %" PRIu32,
+				file, i, limit);
+	}
 }
 
 int tp_daemonrc_parse(struct tp_daemonrc *rc, char *text, const char *file,
@@ -188,7 +197,7 @@ int tp_daemonrc_parse(struct tp_daemonrc *rc, char *text, const char *file,
 			tp_warn(log, "%s:%u: ignoring %s, which is no setting",
 				file, lines.number, key);
 	}
-	settle_events(rc, count_given);
+	settle_events(rc, count_given, file, log);
 	return 0;
 }
 

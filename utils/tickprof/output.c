@@ -95,10 +95,17 @@ static int fail_to_write(const struct output *output, int err)
 	return EXIT_FAILURE;
 }
 
-int output_open(struct output *output, const char *path)
+int output_open_copy(struct output *output, const char *path)
 {
 	int err;
 
+	*output = (struct output){ .path = path };
+	err = open_file(output);
+	return err ? fail_to_write(output, err) : 0;
+}
+
+int output_open(struct output *output, const char *path)
+{
 	*output = (struct output){ .file = stdout };
 	signal(SIGPIPE, on_broken_pipe);
 	if (!path || !strcmp(path, "-")) {
@@ -116,9 +123,7 @@ int output_open(struct output *output, const char *path)
 			path);
 		return EXIT_FAILURE;
 	}
-	output->path = path;
-	err = open_file(output);
-	return err ? fail_to_write(output, err) : 0;
+	return output_open_copy(output, path);
 }
 
 int output_close(struct output *output, int status)

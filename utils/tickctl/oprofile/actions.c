@@ -69,6 +69,15 @@ static void leave_statistics(const struct opcontrol *control)
 		   "%" PRIu64 "\n", daemon->lost);
 }
 
+/* Scripts copy it for opimport. One that OProfile left describes its files. */
+static void leave_abi(const struct opcontrol *control)
+{
+	char path[PATH_MAX];
+
+	if (session_path(path, control, "abi") && access(path, F_OK))
+		leave_file(control, "abi", "little_endian 1\n");
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type,
 			struct FTW *place)
 {
@@ -113,6 +122,7 @@ static int launch(struct opcontrol *control, bool sample)
 	control->daemon = status;
 	leave_file(control, LOCK_FILE, "%" PRIu32 "\n", status.pid);
 	leave_file(control, LOG_FILE, "Started.\n");
+	leave_abi(control);
 	printf("Using the tickprof kernel interface.\n"
 	       "Using log file %s/" LOG_FILE "\nDaemon started.\n",
 	       session_dir(control));

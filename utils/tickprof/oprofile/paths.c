@@ -65,7 +65,7 @@ static int copy_contents(FILE *in, const char *from, const char *to)
 	char chunk[BUFSIZ];
 	size_t size;
 
-	if (output_open(&output, to))
+	if (output_open_copy(&output, to))
 		return EXIT_FAILURE;
 	while ((size = fread(chunk, 1, sizeof(chunk), in)))
 		fwrite(chunk, 1, size, output.file);
