@@ -63,8 +63,31 @@ void tp_old_images_uninit(struct tp_old_images *images)
 	tp_names_free(&images->roots);
 	tp_names_free(&images->trees);
 	tp_names_free(&images->tree_files);
+	tp_intern_free(&images->stamped);
+	tp_vec_free(&images->stamps);
 	tp_intern_free(&images->names);
 	tp_vec_free(&images->binaries);
+}
+
+/* NULL when out of memory. */
+static uint64_t *stamp_of(struct tp_old_images *images, const char *name)
+{
+	uint32_t index;
+
+	if (tp_intern_add_string(&images->stamped, name, &index) < 0 ||
+	    !tp_vec_extend(&images->stamps, (size_t)index + 1))
+		return NULL;
+	return &images->stamps.items[index];
+}
+
+int tp_old_images_expect(struct tp_old_images *images, const char *name,
+			 uint64_t mtime)
+{
+	uint64_t *stamp = stamp_of(images, name);
+
+	if (stamp)
+		*stamp = mtime;
+	return stamp ? 0 : -ENOMEM;
 }
 
 static bool is_regular(const char *path, uint64_t *mtime)
@@ -102,11 +125,20 @@ static int list_trees(struct tp_old_images *images)
 	return err;
 }
 
-/* With no id to tell namesakes apart, only a name that is unique will do. */
-static const char *search_trees(struct tp_old_images *images, const char *name,
-				bool is_module)
+static bool is_as_sampled(const struct tp_old_binary *binary, const char *path)
 {
-	const char *found = NULL;
+	uint64_t mtime;
+
+	return binary->sampled_mtime && is_regular(path, &mtime) &&
+	       mtime == binary->sampled_mtime;
+}
+
+/* Only the time stamp can tell namesakes apart; else a name must be unique. */
+static const char *search_trees(struct tp_old_images *images,
+				const struct tp_old_binary *binary)
+{
+	bool is_module = binary->image.kind == TICKPROF_IMAGE_MODULE;
+	const char *name = binary->image.name, *found = NULL, *rival = NULL;
 
 	tp_vec_for_each(path, &images->tree_files.list) {
 		const char *file = tp_basename(*path);
@@ -114,33 +146,50 @@ static const char *search_trees(struct tp_old_images *images, const char *name,
 		if (is_module ? !is_module_file(file, name) :
 				strcmp(file, tp_basename(name)) != 0)
 			continue;
-		if (found && strcmp(found, *path) != 0) {
-			tp_warn(tp_profile_log(images->profile),
-				"%s could be %s or %s, so neither is used; search a narrower folder",
-				name, found, *path);
-			return NULL;
-		}
-		found = *path;
+		if (is_as_sampled(binary, *path))
+			return *path;
+		if (!found)
+			found = *path;
+		else if (strcmp(found, *path) != 0)
+			rival = *path;
 	}
-	return found;
+	if (!rival)
+		return found;
+	tp_warn(tp_profile_log(images->profile),
+		"%s could be %s or %s, so neither is used; search a narrower folder",
+		name, found, rival);
+	return NULL;
+}
+
+static bool search_roots(struct tp_old_images *images,
+			 struct tp_old_binary *binary, bool any_age, char *path)
+{
+	tp_vec_for_each(root, &images->roots.list)
+		if (!tp_format_path(path, "%s%s", *root, binary->image.name) &&
+		    is_regular(path, &binary->mtime) &&
+		    (any_age || is_as_sampled(binary, path)))
+			return true;
+	return false;
 }
 
 static int locate(struct tp_old_images *images, struct tp_old_binary *binary,
 		  char *path)
 {
-	bool is_module = binary->image.kind == TICKPROF_IMAGE_MODULE;
+	const uint64_t *stamp = stamp_of(images, binary->image.name);
 	const char *found;
 	int err;
 
-	tp_vec_for_each(root, &images->roots.list)
-		if (!is_module &&
-		    !tp_format_path(path, "%s%s", *root, binary->image.name) &&
-		    is_regular(path, &binary->mtime))
-			return 0;
+	if (!stamp)
+		return -ENOMEM;
+	binary->sampled_mtime = *stamp;
+	if (binary->image.kind != TICKPROF_IMAGE_MODULE &&
+	    (search_roots(images, binary, false, path) ||
+	     search_roots(images, binary, true, path)))
+		return 0;
 	err = list_trees(images);
 	if (err)
 		return err;
-	found = search_trees(images, binary->image.name, is_module);
+	found = search_trees(images, binary);
 	if (!found || !is_regular(found, &binary->mtime))
 		return -ENOENT;
 	return tp_format_path(path, "%s", found);
@@ -177,7 +226,7 @@ static int open_binary(struct tp_old_images *images,
 	binary->found = tp_profile_string(profile, path);
 	if (!binary->found)
 		return -ENOMEM;
-	return tp_finder_add_sysroot(profile->finder, path, NULL);
+	return tp_finder_add_file(profile->finder, path);
 }
 
 /* A JIT agent's names lie beside the samples, in an ELF file. */

@@ -11,6 +11,7 @@ struct tp_old_binary {
 	bool stamp_checked;
 	const char *found; /* NULL if it is missing */
 	uint64_t mtime;
+	uint64_t sampled_mtime; /* 0 if unknown */
 	uint8_t id[64];
 	size_t id_size;
 	bool id_is_build_id;
@@ -24,6 +25,8 @@ struct tp_old_images {
 	struct tp_names trees;
 	bool listed;
 	struct tp_names tree_files;
+	struct tp_intern stamped; /* paths, and for each its sampled mtime */
+	TP_VEC(uint64_t) stamps;
 	struct tp_intern names;
 	TP_VEC(struct tp_old_binary) binaries;
 };
@@ -31,6 +34,10 @@ struct tp_old_images {
 int tp_old_images_init(struct tp_old_images *images, struct tp_profile *profile,
 		       const char *folder, const struct tp_old_search *search);
 void tp_old_images_uninit(struct tp_old_images *images);
+
+/* Call it first: of several files for `name`, one of this age is then chosen. */
+int tp_old_images_expect(struct tp_old_images *images, const char *name,
+			 uint64_t mtime);
 
 /* What a sample file says of one image. */
 struct tp_old_use {

@@ -233,25 +233,47 @@ static int read_file(struct loader *loader, const char *path,
 				 loader->bytes.size, why);
 }
 
-static int load_tree(struct loader *loader, const char *tree)
+/* A binary may be needed before the file that says how old it was. */
+static int note_stamp(struct loader *loader, const char *path)
+{
+	struct tp_error why;
+
+	if (read_file(loader, path, &why) || loader->path.arcs ||
+	    loader->path.image.kind != TP_OLD_FILE)
+		return 0;
+	return tp_old_images_expect(&loader->images, loader->path.image.name,
+				    loader->file.mtime);
+}
+
+static int load_file(struct loader *loader, const char *path)
+{
+	struct tp_error why;
+
+	if (tp_ends_with(path, ".jo"))
+		return 0;
+	if (!read_file(loader, path, &why))
+		return add_file(loader);
+	tp_warn(tp_profile_log(loader->profile), "skipping %s: %s", path,
+		why.text);
+	return 0;
+}
+
+static int load_files(struct loader *loader)
 {
 	struct tp_names files = { 0 };
 	char top[PATH_MAX];
-	int err = tp_format_path(top, "%s/%s", loader->folder, tree);
+	int err = 0;
 
-	if (!err)
-		err = tp_list_tree(top, &files);
-	tp_vec_for_each(path, &files.list) {
-		struct tp_error why;
-
-		if (err || tp_ends_with(*path, ".jo"))
-			continue;
-		if (read_file(loader, *path, &why))
-			tp_warn(tp_profile_log(loader->profile),
-				"skipping %s: %s", *path, why.text);
-		else
-			err = add_file(loader);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(sample_trees); i++) {
+		err = tp_format_path(top, "%s/%s", loader->folder,
+				     sample_trees[i]);
+		if (!err)
+			err = tp_list_tree(top, &files);
 	}
+	for (size_t i = 0; !err && i < files.list.count; i++)
+		err = note_stamp(loader, files.list.items[i]);
+	for (size_t i = 0; !err && i < files.list.count; i++)
+		err = load_file(loader, files.list.items[i]);
 	tp_names_free(&files);
 	return err;
 }
@@ -293,8 +315,8 @@ int tp_old_session_load(struct tp_profile *profile, const char *folder,
 	int err = tp_old_images_init(&loader.images, profile, folder, search);
 
 	memset(loader.runs, 0xff, sizeof(loader.runs));
-	for (size_t i = 0; !err && i < ARRAY_SIZE(sample_trees); i++)
-		err = load_tree(&loader, sample_trees[i]);
+	if (!err)
+		err = load_files(&loader);
 	tp_old_images_uninit(&loader.images);
 	tp_buffer_free(&loader.bytes);
 	if (err == -E2BIG)

@@ -13,7 +13,8 @@
 /*
  * An old session knows a binary only by path and time stamp. Each is looked
  * for under these roots, then under the finder's sysroots, then under the root
- * that holds the session's own var/lib/oprofile. Both lists may be NULL.
+ * that holds the session's own var/lib/oprofile. A file of the right age goes
+ * before the others. Both lists may be NULL.
  */
 struct tp_old_search {
 	const struct tp_names *roots; /* "" is this machine's own */

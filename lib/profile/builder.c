@@ -496,6 +496,6 @@ int tp_profile_add_sum(struct tp_profile *profile,
 	    !tp_vec_push(&profile->rows, row))
 		return -ENOMEM;
 	run->end_ns = TP_MAX(run->end_ns, time_ns);
-	profile->lacks_stacks |= sum->origin.arc;
+	profile->has_arcs |= sum->origin.arc;
 	return add_event_weights(profile, sum);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/oprofile/old_session.h"
@@ -8,25 +11,15 @@
 #include "lib/symbols/bundle.h"
 #include "lib/transfer/terminal_log.h"
 
+#define STDIN_NAME "standard input"
+#define STDIN_PATH "/dev/stdin"
+
 struct input_kind {
 	/* Must not read from a pipe: the bytes would be gone. */
 	bool (*recognise)(const char *path);
 	int (*load)(struct tp_profile *profile, const char *path,
 		    struct tp_error *error);
 };
-
-static bool is_standard_input(const char *path)
-{
-	return !strcmp(path, "-");
-}
-
-static int load_standard_input(struct tp_profile *profile, const char *path,
-			       struct tp_error *error)
-{
-	(void)path;
-	return tp_reader_read_fd(profile->priv->reader, STDIN_FILENO,
-				 "standard input", error);
-}
 
 static int load_bundle(struct tp_profile *profile, const char *path,
 		       struct tp_error *error)
@@ -35,10 +28,16 @@ static int load_bundle(struct tp_profile *profile, const char *path,
 				   error);
 }
 
+/* A board that ran both profilers has both kinds of file in one folder. */
 static int load_old_session(struct tp_profile *profile, const char *path,
 			    struct tp_error *error)
 {
-	return tp_old_session_load(profile, path, NULL, error);
+	int err = tp_old_session_load(profile, path, NULL, error);
+
+	if (err)
+		return err;
+	err = tp_reader_read_path(profile->priv->reader, path, error);
+	return err == -ENODATA ? 0 : err;
 }
 
 static int load_terminal_log(struct tp_profile *profile, const char *path,
@@ -49,22 +48,77 @@ static int load_terminal_log(struct tp_profile *profile, const char *path,
 
 /* What none of these claims is read as a sample file or a session folder. */
 static const struct input_kind input_kinds[] = {
-	{ is_standard_input, load_standard_input },
 	{ tp_bundle_recognise, load_bundle },
 	{ tp_old_session_recognise, load_old_session },
 	{ tp_terminal_log_recognise, load_terminal_log },
 };
 
+static const struct input_kind *kind_of(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(input_kinds); i++)
+		if (input_kinds[i].recognise(path))
+			return &input_kinds[i];
+	return NULL;
+}
+
+/* Makes standard input a file in memory, which can be read more than once. */
+static int spool_standard_input(uint8_t *chunk, size_t size, ssize_t got)
+{
+	int fd = memfd_create("tickprof", MFD_CLOEXEC), err = 0;
+
+	if (fd < 0)
+		return -errno;
+	while (!err && got) {
+		err = got < 0 ? (int)got : tp_write_all(fd, chunk, (size_t)got);
+		got = tp_read_all(STDIN_FILENO, chunk, size);
+	}
+	if (!err && (lseek(fd, 0, SEEK_SET) < 0 || dup2(fd, STDIN_FILENO) < 0))
+		err = -errno;
+	close(fd);
+	return err;
+}
+
+/* A sample file is read as it comes. A bundle or a log has to be whole. */
+static int load_standard_input(struct tp_profile *profile,
+			       struct tp_error *error)
+{
+	struct tp_reader *reader = profile->priv->reader;
+	const struct input_kind *kind;
+	uint8_t chunk[4096];
+	ssize_t got = tp_read_all(STDIN_FILENO, chunk, sizeof(chunk));
+	int err;
+
+	if (got > 0 && tp_samplefile_recognise(chunk, (size_t)got)) {
+		tp_reader_begin(reader, STDIN_NAME);
+		err = tp_reader_feed(reader, chunk, (size_t)got, error);
+		return err ? err :
+			     tp_reader_finish_fd(reader, STDIN_FILENO,
+						 STDIN_NAME, error);
+	}
+	err = spool_standard_input(chunk, sizeof(chunk), got);
+	if (err)
+		return tp_fail_errno(error, err, "cannot read " STDIN_NAME);
+	kind = kind_of(STDIN_PATH);
+	return kind ? kind->load(profile, STDIN_PATH, error) :
+		      tp_reader_read_fd(reader, STDIN_FILENO, STDIN_NAME,
+					error);
+}
+
 int tp_profile_load(struct tp_profile *profile, const char *path,
 		    struct tp_error *error)
 {
+	const struct input_kind *kind;
+	char inner[PATH_MAX];
+
 	profile->priv->run = TP_NONE;
 	/* Another board may use the same pids. */
 	tp_map_free(&profile->priv->process_of_pid);
-	for (size_t i = 0; i < ARRAY_SIZE(input_kinds); i++)
-		if (input_kinds[i].recognise(path))
-			return input_kinds[i].load(profile, path, error);
-	return tp_reader_read_path(profile->priv->reader, path, error);
+	if (!strcmp(path, "-"))
+		return load_standard_input(profile, error);
+	path = tp_session_within(path, inner);
+	kind = kind_of(path);
+	return kind ? kind->load(profile, path, error) :
+		      tp_reader_read_path(profile->priv->reader, path, error);
 }
 
 void tp_profile_keep_leaves_only(struct tp_profile *profile)

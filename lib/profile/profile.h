@@ -128,8 +128,9 @@ struct tp_profile {
 	/* Times are the profile's, and wrap if they lie before its start. */
 	TP_VEC(struct tp_mark) marks;
 	TP_VEC(struct tp_remark) remarks;
-	/* Some input holds call arcs in place of stacks. */
+	/* Some input is OProfile's: at best, it has call arcs for stacks. */
 	bool lacks_stacks;
+	bool has_arcs;
 	uint64_t nr_flushes; /* of the daemon: each ends a batch of samples */
 	struct tp_finder *finder;
 	struct tp_profile_private *priv;

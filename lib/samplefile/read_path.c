@@ -11,13 +11,12 @@
 
 #define CHUNK_SIZE 16384
 
-int tp_reader_read_fd(struct tp_reader *reader, int fd, const char *name,
-		      struct tp_error *error)
+int tp_reader_finish_fd(struct tp_reader *reader, int fd, const char *name,
+			struct tp_error *error)
 {
 	uint8_t chunk[CHUNK_SIZE];
 	ssize_t got;
 
-	tp_reader_begin(reader, name);
 	while ((got = tp_read_all(fd, chunk, sizeof(chunk))) > 0) {
 		int err = tp_reader_feed(reader, chunk, (size_t)got, error);
 
@@ -27,6 +26,13 @@ int tp_reader_read_fd(struct tp_reader *reader, int fd, const char *name,
 	if (got < 0)
 		return tp_fail_errno(error, (int)got, "cannot read %s", name);
 	return tp_reader_end(reader, error);
+}
+
+int tp_reader_read_fd(struct tp_reader *reader, int fd, const char *name,
+		      struct tp_error *error)
+{
+	tp_reader_begin(reader, name);
+	return tp_reader_finish_fd(reader, fd, name, error);
 }
 
 static int read_file(struct tp_reader *reader, const char *path,
@@ -87,6 +93,18 @@ static int read_folder(struct tp_reader *reader, const char *folder,
 			"%s holds no sample files (*%s); name a session's folder, such as samples/current",
 			folder, TP_FILE_SUFFIX);
 	return TP_MIN(result, 0);
+}
+
+const char *tp_session_within(const char *path, char *inner)
+{
+	struct tp_names names = { 0 };
+	bool outer = !tp_format_path(inner, "%s/samples/current", path) &&
+		     !access(inner, F_OK) &&
+		     !tp_list_dir(path, TP_FILE_SUFFIX, &names) &&
+		     !names.list.count;
+
+	tp_names_free(&names);
+	return outer ? inner : path;
 }
 
 int tp_reader_read_path(struct tp_reader *reader, const char *path,

@@ -87,12 +87,21 @@ int tp_reader_feed(struct tp_reader *reader, const void *bytes, size_t size,
 		   struct tp_error *error);
 int tp_reader_end(struct tp_reader *reader, struct tp_error *error);
 
+/* Feeds all that is left in a descriptor, and ends the input. */
+int tp_reader_finish_fd(struct tp_reader *reader, int fd, const char *name,
+			struct tp_error *error);
 /* Reads one whole input from a descriptor. */
 int tp_reader_read_fd(struct tp_reader *reader, int fd, const char *name,
 		      struct tp_error *error);
 /* Reads a file, or each *.tprof in a folder, in order of name. */
 int tp_reader_read_path(struct tp_reader *reader, const char *path,
 			struct tp_error *error);
+
+/*
+ * What --session-dir named stands for its current session. Returns `path`, or
+ * `inner`, which has PATH_MAX bytes.
+ */
+const char *tp_session_within(const char *path, char *inner);
 
 /* May be called at any time, also in the middle of an input. */
 void tp_reader_account(const struct tp_reader *reader,

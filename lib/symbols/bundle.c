@@ -271,12 +271,14 @@ static int add_terminal_log(struct tp_bundle_writer *writer, const char *path,
 int tp_bundle_add_samples(struct tp_bundle_writer *writer, const char *path,
 			  struct tp_error *error)
 {
+	char inner[PATH_MAX];
 	struct stat status;
 
 	if (stat(path, &status))
 		return tp_fail_errno(error, -errno, "%s", path);
 	if (S_ISDIR(status.st_mode))
-		return add_session(writer, path, error);
+		return add_session(writer, tp_session_within(path, inner),
+				   error);
 	if (!tp_bundle_recognise(path) && tp_terminal_log_recognise(path))
 		return add_terminal_log(writer, path, error);
 	return add_sample_file(writer, path, error);

@@ -15,7 +15,8 @@ static void put_places(struct tp_buffer *text, const struct tp_binary *binary)
 	if (finder->bundles.count)
 		tp_put_text(text, "in the bundle, ");
 	tp_vec_for_each(tree, &finder->sysroots)
-		tp_put_format(text, "under %s, ", tree->root);
+		if (!tree->unlisted)
+			tp_put_format(text, "under %s, ", tree->root);
 	if (tp_debuginfod_wanted() && binary->id.kind == TP_ID_BUILD)
 		tp_put_text(text, "at DEBUGINFOD_URLS, ");
 	if (text->size >= 2 && text->data[text->size - 2] == ',') {

@@ -65,6 +65,16 @@ int tp_finder_add_sysroot(struct tp_finder *finder, const char *path,
 	return tp_fail_errno(error, -ENOMEM, "--sysroot %s", path);
 }
 
+int tp_finder_add_file(struct tp_finder *finder, const char *path)
+{
+	int err = tp_finder_add_sysroot(finder, path, NULL);
+
+	if (!err)
+		finder->sysroots.items[finder->sysroots.count - 1].unlisted =
+			true;
+	return err;
+}
+
 const char *tp_finder_sysroot(const struct tp_finder *finder, size_t index)
 {
 	return index < finder->sysroots.count ?

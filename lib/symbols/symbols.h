@@ -27,6 +27,8 @@ void tp_finder_free(struct tp_finder *finder); /* NULL is harmless */
 /* Any folder, or one file. Sysroots are searched in the order given. */
 int tp_finder_add_sysroot(struct tp_finder *finder, const char *path,
 			  struct tp_error *error);
+/* A file that the caller found: searched alike, but left out of messages. */
+int tp_finder_add_file(struct tp_finder *finder, const char *path);
 /* NULL past the last. */
 const char *tp_finder_sysroot(const struct tp_finder *finder, size_t index);
 /* May be called for several kernels; each is used where it matches. */

@@ -14,6 +14,7 @@ struct tp_tree_file {
 
 struct tp_file_tree {
 	char *root;
+	bool unlisted; /* the user did not name it */
 	bool indexed;
 	TP_VEC(struct tp_tree_file) files; /* the shallowest first */
 };

@@ -12,6 +12,22 @@
 /* The marker and a line's digits would not turn up in a damaged sample file. */
 #define DIGITS_WANTED 16
 
+/* NULs come from a noisy line, or from Windows, which may log in UTF-16. */
+static int read_log(const char *path, struct tp_buffer *text)
+{
+	int err = tp_read_file(path, MAX_LOG_SIZE, text);
+	size_t kept = 0;
+
+	if (err)
+		return err;
+	for (size_t i = 0; i < text->size; i++)
+		if (text->data[i])
+			text->data[kept++] = text->data[i];
+	text->size = kept;
+	text->data[kept] = 0;
+	return 0;
+}
+
 static bool holds_a_line(const char *text, size_t size)
 {
 	const size_t marker_size = strlen(TP_ARMOUR_MARKER);
@@ -37,7 +53,7 @@ bool tp_terminal_log_recognise(const char *path)
 	    tp_read_line(path, start, sizeof(start)) ||
 	    tp_samplefile_recognise(start, strlen(start)))
 		return false;
-	found = !tp_read_file(path, MAX_LOG_SIZE, &text) &&
+	found = !read_log(path, &text) &&
 		holds_a_line((const char *)text.data, text.size);
 	tp_buffer_free(&text);
 	return found;
@@ -48,7 +64,7 @@ int tp_terminal_log_extract(const char *path, const struct tp_log *log,
 {
 	struct tp_armour_report report = { 0 };
 	struct tp_buffer text = { 0 };
-	int err = tp_read_file(path, MAX_LOG_SIZE, &text);
+	int err = read_log(path, &text);
 
 	if (err) {
 		tp_buffer_free(&text);

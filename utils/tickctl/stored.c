@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
+#include "lib/samplefile/reader.h"
 #include "utils/tickctl/client.h"
 
 #define DEFAULT_FILE "profile.tprof"
@@ -16,6 +17,8 @@ int find_stored(const char *input, char *path, struct tp_error *error)
 
 	if (!input && !access(DEFAULT_FILE, F_OK))
 		input = DEFAULT_FILE;
+	if (input && tp_session_within(input, path) == path)
+		return 0;
 	if (input)
 		return tp_format_path(path, "%s", input) ?
 			       tp_fail_errno(error, -ENAMETOOLONG, "%.64s...",

@@ -195,7 +195,7 @@ static int open_side(struct job *job, uint32_t index)
 		return status;
 	side->filter = input_of(job, index)->filter;
 	if (!range || !tp_filter_set_time(&side->filter, range, &error))
-		return 0;
+		return input_check_filter(input_of(job, index), &side->filter);
 	progress_end();
 	print_error("%s", error.text);
 	return EXIT_USAGE;
@@ -258,6 +258,9 @@ static void describe_side(struct facts *facts, struct job *job, uint32_t index)
 	const struct tp_segment *first =
 		&input->profile->runs.items[0].settings;
 	const struct tp_tree *tree = &job->sides[index].tree;
+	uint32_t measure = job->comparison.measure >= TP_MEASURE_EVENT ?
+				   input->measure :
+				   job->comparison.measure;
 	char number[NUMBER_SIZE];
 
 	tp_put_text(text, input->name);
@@ -267,12 +270,19 @@ static void describe_side(struct facts *facts, struct job *job, uint32_t index)
 		tp_put_format(text, " (%s%sLinux %s)", first->hostname,
 			      *first->hostname ? ", " : "",
 			      first->kernel_release);
-	tp_put_format(text, ": %s samples, ",
-		      format_count(number, tree->sum[1]));
-	put_weight(text, job->comparison.measure, tree->sum[0]);
+	tp_put_format(text, ": %s samples", format_count(number, tree->sum[1]));
+	if (measure == TP_MEASURE_TIME || tree->sum[0] != tree->sum[1]) {
+		tp_put_text(text, ", ");
+		put_weight(text, measure, tree->sum[0]);
+		if (measure != TP_MEASURE_TIME)
+			tp_put_format(text, " %s",
+				      tp_profile_measure_name(input->profile,
+							      measure));
+	}
 	if (job->options->per)
-		tp_put_format(text, " for %.10g units of work",
-			      job->work[index]);
+		tp_put_format(text, " for %.10g unit%s of work",
+			      job->work[index],
+			      job->work[index] == 1 ? "" : "s");
 }
 
 static void repeat_warnings(struct facts *facts, struct job *job,

@@ -112,7 +112,9 @@ static void add_samples(struct facts *facts, const struct tp_profile *profile)
 	tp_put_format(text, ", %s lost",
 		      format_count(number, summary->account.lost));
 	if (profile->lacks_stacks)
-		tp_put_text(text, ", call arcs but no stacks");
+		tp_put_text(text, profile->has_arcs ?
+					  ", call arcs but no stacks" :
+					  ", no stacks");
 	else if (summary->samples)
 		tp_put_format(text, ", %.1f%% of stacks complete",
 			      complete_percent(summary));

@@ -104,6 +104,8 @@ static void add_account(struct facts *facts)
 		      format_count(numbers[1], account->stored),
 		      format_count(numbers[2], account->lost),
 		      format_count(numbers[3], account->rotated_out));
+	if (!account->nr_segments)
+		return;
 	text = facts_add(facts, "Runs");
 	tp_put_format(text, "%u, in %u segment%s", account->nr_runs,
 		      account->nr_segments,

@@ -221,7 +221,8 @@ int input_open(struct input *input, const struct input_options *options,
 	}
 	tp_profile_trim(input->profile);
 	progress_stage("naming addresses");
-	return choose_measure(input, options->event);
+	status = input_check_filter(input, &input->filter);
+	return status ? status : choose_measure(input, options->event);
 }
 
 void input_close(struct input *input)
@@ -250,5 +251,24 @@ int input_require_stacks(const struct input *input, const char *what)
 	print_error(
 		"%s needs stacks, and an OProfile session holds only call arcs; use a flat report, or report's --callers and --callees",
 		what);
+	return EXIT_FAILURE;
+}
+
+int input_check_filter(const struct input *input,
+		       const struct tp_filter *filter)
+{
+	if (!input->profile->lacks_stacks)
+		return 0;
+	tp_vec_for_each(rule, &filter->rules) {
+		if (rule->flags & TP_RULE_ANY_FRAME)
+			return input_require_stacks(input, "--through");
+		if (rule->key == TP_KEY_CUT)
+			return input_require_stacks(input, "--stack");
+	}
+	if (!filter->from_ns && !filter->to_ns)
+		return 0;
+	progress_end();
+	print_error(
+		"an OProfile session does not say when a sample was taken; leave the time range out");
 	return EXIT_FAILURE;
 }

@@ -65,5 +65,8 @@ const char *default_input(void);
 struct tp_query input_query(const struct input *input, unsigned int keys);
 /* Fails, and says that `what` needs stacks, if an input has only call arcs. */
 int input_require_stacks(const struct input *input, const char *what);
+/* The same for a filter that asks about stacks or times; input_open() calls it. */
+int input_check_filter(const struct input *input,
+		       const struct tp_filter *filter);
 
 #endif

@@ -3,8 +3,10 @@
 
 #include <string.h>
 
+#include "lib/profile/load.h"
 #include "utils/common/message.h"
 #include "utils/tickprof/facts.h"
+#include "utils/tickprof/progress.h"
 #include "utils/tickprof/verbs.h"
 
 #define TREE_THRESHOLD (SHARE_SCALE / 200)
@@ -121,6 +123,26 @@ static bool wants_stacks(const struct report *report,
 	       !(keys & (TP_KEY_FILE | TP_KEY_LINE | TP_KEY_ADDRESS));
 }
 
+/* Arcs and stacks do not add up, so it is one or the other. */
+static int require_arcs(const struct input *input)
+{
+	const char *obstacle = NULL;
+	struct tp_account account;
+
+	tp_profile_account(input->profile, &account);
+	if (account.nr_segments)
+		obstacle =
+			"an OProfile session's call arcs cannot be merged with stacks; report on each input alone";
+	else if (!input->profile->has_arcs)
+		obstacle =
+			"this OProfile session was recorded without --callgraph, so it knows no callers; use a flat report";
+	if (!obstacle)
+		return 0;
+	progress_end();
+	print_error("%s", obstacle);
+	return EXIT_FAILURE;
+}
+
 static int make_query(struct report *report, const struct input *input,
 		      const struct options *options)
 {
@@ -136,7 +158,7 @@ static int make_query(struct report *report, const struct input *input,
 			run->settings.flags & TP_SEGMENT_NO_KALLSYMS;
 	if (report->view == VIEW_FUNCTION) {
 		query->arcs = profile->lacks_stacks;
-		return 0;
+		return query->arcs ? require_arcs(input) : 0;
 	}
 	if (report->view != VIEW_TABLE)
 		return input_require_stacks(input, "a call tree");

@@ -195,6 +195,12 @@ static int list_arcs(const struct report *report, bool callers,
 	tp_vec_for_each(arc, &arcs.edges)
 		if (focus[callers ? arc->callee : arc->caller])
 			sum += *arc->weights;
+	if (!sum && !grid.text.failed) {
+		tp_edges_uninit(&arcs);
+		fprintf(report->output.file, "No %s were recorded.\n",
+			callers ? "callers" : "callees");
+		return 0;
+	}
 	grid_column(&grid, COLUMN_NUMBER, callers ? "Callers" : "Callees");
 	grid_column(&grid, COLUMN_NUMBER,
 		    measure_title(tree->profile, report->query.measures[0]));
@@ -230,6 +236,14 @@ static int fail_unknown(const struct tp_tree *tree, const char *name)
 	return EXIT_FAILURE;
 }
 
+static int fail_no_arc(const char *name)
+{
+	print_error(
+		"no recorded call is from or to '%s'; 'opreport --callgraph' lists them all",
+		name);
+	return EXIT_FAILURE;
+}
+
 static int print_function(const struct report *report, const char *name,
 			  bool callers)
 {
@@ -244,7 +258,9 @@ static int print_function(const struct report *report, const char *name,
 		focus[i] = tp_function_matches(place_function(tree, i), name);
 		found |= focus[i];
 	}
-	if (!found)
+	if (!found && report->query.arcs)
+		status = fail_no_arc(name);
+	else if (!found)
 		status = fail_unknown(tree, name);
 	else if (report->query.arcs)
 		status = list_arcs(report, callers, focus);

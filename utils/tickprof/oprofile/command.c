@@ -174,8 +174,10 @@ bool op_command_parse(struct op_command *command, const struct usage *usage,
 
 	command->argc = argc;
 	command->argv = argv;
-	if (argc > 1 &&
-	    (!strcmp(argv[1], "-?") || !strcmp(argv[1], "--usage"))) {
+	for (int i = 1; i < argc; i++) {
+		if (strcmp(argv[i], "-?") != 0 &&
+		    strcmp(argv[i], "--usage") != 0)
+			continue;
 		argc = 2;
 		argv = help;
 	}
