@@ -15,8 +15,8 @@
 #include "lib/unwind/flow.h"
 
 #define MAX_FUNCTIONS (1U << 22)
-/* Code that is no function's is mostly data, and is given up on quickly. */
-#define MAX_RUNS_PER_KIB 64U
+/* The work of one query is allowed for each this many bytes. */
+#define BYTES_PER_ALLOWANCE 1024U
 
 struct function {
 	uint32_t start;
@@ -27,6 +27,7 @@ struct tp_function_index {
 	struct tp_elf *elf;
 	TP_VEC(struct function) functions;
 	TP_VEC(uint32_t) calls; /* the targets seen by the run in progress */
+	uint32_t next_allowance;
 	bool has_decoder;
 	bool failed;
 };
@@ -135,7 +136,10 @@ static uint32_t measure(struct tp_function_index *index, struct tp_flow *flow,
 	enum tp_verdict verdict;
 
 	index->calls.count = 0;
-	tp_flow_begin(flow);
+	if (at >= index->next_allowance) {
+		tp_flow_begin(flow);
+		index->next_allowance = at + BYTES_PER_ALLOWANCE;
+	}
 	verdict = tp_flow_run(flow, code, at, &tp_rule_frameless);
 	if (verdict == TP_FLOW_REFUTED || !tp_flow_reached(flow, at))
 		return 0;
@@ -149,12 +153,11 @@ static uint32_t measure(struct tp_function_index *index, struct tp_flow *flow,
 static void sweep(struct tp_function_index *index, struct tp_flow *flow,
 		  uint32_t at, uint32_t end)
 {
-	uint32_t runs_left = (end - at) / 1024 * MAX_RUNS_PER_KIB + 256;
 	bool in_step = true; /* the last function ended just here */
 	struct tp_insn insn;
 	struct tp_code code;
 
-	while (at < end && runs_left && open_code(index, at, &code)) {
+	while (at < end && open_code(index, at, &code)) {
 		uint32_t next = 0;
 
 		tp_code_decode(&code, at, &insn);
@@ -162,10 +165,8 @@ static void sweep(struct tp_function_index *index, struct tp_flow *flow,
 			at += insn.size;
 			continue;
 		}
-		if (in_step || tp_opens_frame(&code, at)) {
-			runs_left--;
+		if (in_step || tp_opens_frame(&code, at))
 			next = measure(index, flow, &code, at);
-		}
 		in_step = next > at;
 		if (in_step)
 			add(index, at, 0);

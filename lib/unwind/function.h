@@ -13,7 +13,8 @@ struct tp_elf;
 struct tp_function_index;
 
 /* Borrows elf until tp_function_index_free(). Returns 0 or a negative errno. */
-int tp_function_index_new(struct tp_elf *elf, struct tp_function_index **index);
+int tp_function_index_new(struct tp_elf *elf,
+			  struct tp_function_index **result);
 void tp_function_index_free(struct tp_function_index *index); /* NULL is fine */
 
 /*

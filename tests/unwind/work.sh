@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2016
 # Runs the applets of the BusyBox in $1 on its own bytes, with a scale of $2.
 "$1" seq $(($2 * 300)) >/tmp/numbers
 "$1" awk '{ sum[$1 % 97] += sqrt($1) } END { for (k in sum) print k, sum[k] }' /tmp/numbers
