@@ -97,7 +97,8 @@ static bool is_x86_end(struct tp_code *code, uint32_t at)
 	/* mov %eax, %edi; xor %eax, %eax; mov $60, %al; syscall; hlt */
 	if (starts_with(code, at, "\x89\xc7\x31\xc0\xb0\x3c\x0f\x05\xf4"))
 		return true;
-	if (!entry || at - entry > MAX_X86_ENTRY_SIZE)
+	/* A call that never returns may end just where the entry code starts. */
+	if (!entry || at <= entry || at - entry > MAX_X86_ENTRY_SIZE)
 		return false;
 	if (starts_with(code, entry, "\xf3\x0f\x1e\xfa")) /* endbr64 */
 		entry += 4;
