@@ -6,6 +6,16 @@
 #include "lib/base/text.h"
 #include "utils/tickprof/oprofile/xml.h"
 
+/* Controls, and U+FFFE and U+FFFF, which XML forbids. */
+static bool is_unfit(const char *text)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+
+	return bytes[0] < ' ' || bytes[0] == 0x7f ||
+	       (bytes[0] == 0xc2 && bytes[1] < 0xa0) ||
+	       (bytes[0] == 0xef && bytes[1] == 0xbf && bytes[2] >= 0xbe);
+}
+
 static void print_escaped(FILE *file, const char *text)
 {
 	while (*text) {
@@ -20,7 +30,7 @@ static void print_escaped(FILE *file, const char *text)
 
 		if (special)
 			fputs(entities[(unsigned char)*special], file);
-		else if (!length || (unsigned char)*text < ' ')
+		else if (!length || is_unfit(text))
 			fputc('_', file);
 		else
 			fwrite(text, 1, length, file);
