@@ -7,6 +7,7 @@
 #include "daemon/mappings.h"
 #include "daemon/source.h"
 #include "daemon/unwind.h"
+#include "kernel/uapi/tickprof_boot.h"
 #include "lib/base/vec.h"
 
 struct driver_ring {
@@ -34,6 +35,8 @@ struct driver_source {
 	struct events *events;
 	uint32_t own_pid;
 	uint32_t round;
+	struct tickprof_boot boot;
+	struct tickprof_mark *marks;
 
 	TP_VEC(struct driver_maps) maps;
 	uint32_t last_image;
@@ -58,5 +61,9 @@ const struct mappings *driver_notes_maps(const struct driver_source *driver,
 /* Forgets the mappings and images that no later sample can refer to. */
 void driver_notes_end_round(struct driver_source *driver);
 void driver_notes_free(struct driver_source *driver);
+
+int driver_boot_collect(struct driver_source *driver, struct tp_error *error);
+int driver_boot_write(const struct driver_source *driver,
+		      struct tp_writer *writer);
 
 #endif

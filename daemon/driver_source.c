@@ -13,7 +13,8 @@ static struct driver_source *driver_of(struct source *source)
 
 static int driver_start(struct source *source, struct tp_error *error)
 {
-	if (ioctl(driver_of(source)->fd, TICKPROF_IOC_START, 0UL))
+	if (!source->past_end_ns &&
+	    ioctl(driver_of(source)->fd, TICKPROF_IOC_START, 0UL))
 		return tp_fail_errno(error, -errno,
 				     "the driver cannot start sampling");
 	return 0;
@@ -54,6 +55,11 @@ static int driver_name_frame(struct source *source, uint64_t frame,
 	return tp_writer_symbol(writer, &symbol);
 }
 
+static int driver_begin_run(struct source *source, struct tp_writer *writer)
+{
+	return driver_boot_write(driver_of(source), writer);
+}
+
 static void driver_close(struct source *source)
 {
 	struct driver_source *driver = driver_of(source);
@@ -65,6 +71,7 @@ static void driver_close(struct source *source)
 	images_free(source->images);
 	if (driver->fd >= 0)
 		close(driver->fd);
+	free(driver->marks);
 	free(driver);
 }
 
@@ -73,6 +80,7 @@ static const struct source_ops driver_ops = {
 	.stop = driver_stop,
 	.drain = driver_drain,
 	.name_frame = driver_name_frame,
+	.begin_run = driver_begin_run,
 	.close = driver_close,
 };
 
@@ -101,6 +109,8 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 			config.ring_bytes *= 2;
 	if (settings->tick)
 		config.flags |= TICKPROF_CONFIG_TICK;
+	if (settings->boot)
+		config.flags |= TICKPROF_CONFIG_BOOT;
 	if (target->reaper_pid) {
 		config.follow_pid = target->reaper_pid;
 		config.flags |= TICKPROF_CONFIG_CHILDREN_ONLY;
@@ -114,7 +124,15 @@ static int explain_refusal(const struct tickprof_config *config, int err,
 	if (err == -EBUSY)
 		return tp_fail(
 			error, err,
-			"the driver is busy with another recording; wait for it, or end it with `tickctl stop`");
+			"the driver is busy with another recording; wait for it, or end it with `tickctl stop` (or `tickctl record --boot`, after tickprof.boot=1)");
+	if (err == -EOPNOTSUPP && config->flags & TICKPROF_CONFIG_BOOT)
+		return tp_fail(
+			error, err,
+			"the driver is a module, which cannot sample the boot; build it into the kernel, and boot with tickprof.boot=1");
+	if (err == -ENODATA)
+		return tp_fail(
+			error, err,
+			"the driver holds no samples of the boot; boot with tickprof.boot=1, and collect them once");
 	if (err == -ESRCH)
 		return tp_fail(error, err,
 			       "there is no process %u; check --pid",
@@ -205,6 +223,8 @@ int driver_source_open(struct source **source,
 		err = driver_configure(driver, settings, target, error);
 	if (!err)
 		err = driver_rings_map(driver, error);
+	if (!err && settings->boot)
+		err = driver_boot_collect(driver, error);
 	if (err) {
 		if (driver->fd < 0)
 			err = -ENODEV;

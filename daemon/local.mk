@@ -5,6 +5,7 @@ tickprofd_SOURCES = \
 	daemon/board.c \
 	daemon/board.h \
 	daemon/driver.h \
+	daemon/driver_boot.c \
 	daemon/driver_notes.c \
 	daemon/driver_rings.c \
 	daemon/driver_source.c \

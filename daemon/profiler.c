@@ -155,7 +155,9 @@ static void end_run(struct profiler *profiler)
 	int err;
 
 	recorder->source->ops->stop(recorder->source);
-	err = recorder_end_segment(recorder, tp_clock_ns(CLOCK_MONOTONIC));
+	err = recorder_end_segment(recorder,
+				   recorder->source->past_end_ns ?:
+					   tp_clock_ns(CLOCK_MONOTONIC));
 	if (err) {
 		note_failure(profiler, err,
 			     profiler->store ? profiler->store->name :
@@ -213,6 +215,10 @@ int profiler_setup(struct profiler *profiler,
 		return tp_fail(
 			error, -EINVAL,
 			"--trigger-load takes snapshots of a session: use it with `tickctl start`");
+	if (!is_recording(profiler) && settings->boot)
+		return tp_fail(
+			error, -EINVAL,
+			"--boot collects one file: use it with `tickctl record`");
 	profiler->settings = *settings;
 	return 0;
 }
@@ -231,7 +237,8 @@ static int open_source(struct profiler *profiler, struct source **source,
 	err = driver_source_open(source, settings, target, profiler->log,
 				 error);
 	if (err != -ENODEV || settings->source == TP_SOURCE_DRIVER ||
-	    !is_recording(profiler) || settings->nr_events || settings->tick)
+	    !is_recording(profiler) || settings->nr_events || settings->tick ||
+	    settings->boot)
 		return err;
 
 	driver_error = *error;
@@ -262,7 +269,9 @@ static int begin_run(struct profiler *profiler, struct tp_error *error)
 	err = recorder->source->ops->start(recorder->source, error);
 	if (err)
 		return err;
-	recorder_new_run(recorder, now_ns);
+	recorder_new_run(recorder, recorder->source->past_end_ns ?
+					   recorder->source->past_start_ns :
+					   now_ns);
 	err = recorder_begin_segment(recorder);
 	if (err)
 		return fail_to_write(error, err, profiler->store->name);

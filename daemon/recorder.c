@@ -147,7 +147,7 @@ static struct tp_segment describe_segment(const struct recorder *recorder)
 		.word_size = source->word_size,
 	};
 
-	if (settings->tick)
+	if (settings->tick || settings->boot)
 		segment.hz_asked =
 			(uint32_t)((TP_NS_PER_S + source->period_ns / 2) /
 				   source->period_ns);
@@ -175,6 +175,9 @@ static int write_header(struct recorder *recorder)
 	for (uint32_t i = 0; !err && i < recorder->source->nr_events; i++)
 		err = tp_writer_event(recorder->writer,
 				      &recorder->source->events[i]);
+	if (!err && !segment.index && recorder->source->ops->begin_run)
+		err = recorder->source->ops->begin_run(recorder->source,
+						       recorder->writer);
 	if (err)
 		return err;
 	board_read(recorder->board, recorder->writer, segment.start_ns, true);

@@ -39,6 +39,8 @@ struct source_ops {
 	/* Names the function around a frame in the kernel or a module. */
 	int (*name_frame)(struct source *source, uint64_t frame,
 			  struct tp_writer *writer);
+	/* Optional. Adds what it knows beside samples to a run's first segment. */
+	int (*begin_run)(struct source *source, struct tp_writer *writer);
 	void (*close)(struct source *source);
 };
 
@@ -53,6 +55,9 @@ struct source {
 	uint32_t depth;
 	uint32_t word_size; /* the kernel's */
 	uint64_t window_ns;
+	/* For samples that were all taken before we came; else 0. */
+	uint64_t past_start_ns;
+	uint64_t past_end_ns;
 	uint32_t nr_events;
 	const struct tp_event *events;
 };

@@ -7,6 +7,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "kernel/boot/boot.h"
 #include "kernel/compat/compat.h"
 #include "kernel/counter/events.h"
 #include "kernel/file.h"
@@ -71,10 +72,13 @@ static long configure(struct client *client, void __user *argument)
 
 	if (copy_from_user(&config, argument, sizeof(config)))
 		return -EFAULT;
-	session = tp_session_create(&config, client->events);
+	if (config.flags & TICKPROF_CONFIG_BOOT)
+		session = tp_boot_hand_over();
+	else
+		session = tp_session_create(&config, client->events);
 	if (IS_ERR(session))
 		return PTR_ERR(session);
-	if (copy_to_user(argument, &config, sizeof(config))) {
+	if (copy_to_user(argument, &session->config, sizeof(config))) {
 		tp_session_destroy(session);
 		return -EFAULT;
 	}
@@ -137,6 +141,8 @@ static long session_ioctl(struct tp_session *session, unsigned int command,
 	case TICKPROF_IOC_FORGET_FILES:
 		tp_files_forget(session->files);
 		return 0;
+	case TICKPROF_IOC_BOOT:
+		return tp_boot_ioctl(argument);
 	case TICKPROF_IOC_TEACH:
 		return tp_walker_teach(session->walker, argument);
 	}

@@ -13,7 +13,7 @@
 #define DEFAULT_OVERHEAD_PERMILLE 100
 #define KNOWN_FLAGS                                     \
 	(TICKPROF_CONFIG_TICK | TICKPROF_CONFIG_RULES | \
-	 TICKPROF_CONFIG_CHILDREN_ONLY)
+	 TICKPROF_CONFIG_CHILDREN_ONLY | TICKPROF_CONFIG_BOOT)
 
 static bool is_valid(const struct tickprof_config *config)
 {
@@ -36,7 +36,10 @@ static void choose_period(struct tp_session *session)
 	struct tickprof_config *config = &session->config;
 	u32 hz = config->hz ?: DEFAULT_HZ;
 
-	session->low_res = tp_timers_are_low_res();
+	/* Timers get their high resolution partway through the boot. */
+	session->low_res = config->flags & TICKPROF_CONFIG_BOOT ?
+				   !IS_ENABLED(CONFIG_HIGH_RES_TIMERS) :
+				   tp_timers_are_low_res();
 	if (session->low_res)
 		config->flags |= TICKPROF_CONFIG_TICK;
 	if (config->flags & TICKPROF_CONFIG_TICK) {

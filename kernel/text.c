@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <asm/sections.h>
 #include <linux/ioport.h>
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
@@ -14,6 +15,18 @@
 
 unsigned long tp_text_start __read_mostly;
 unsigned long tp_text_size __read_mostly;
+
+#ifndef MODULE
+
+/* Init text counts too: kallsyms still names it after it has been freed. */
+void tp_text_init(void)
+{
+	tp_text_start = min((unsigned long)_stext, (unsigned long)_sinittext);
+	tp_text_size = max((unsigned long)_etext, (unsigned long)_einittext) -
+		       tp_text_start;
+}
+
+#else
 
 static bool read_resource(struct resource *copy, const struct resource *from)
 {
@@ -70,6 +83,8 @@ void tp_text_init(void)
 			max_t(unsigned long, tp_text_start, PAGE_OFFSET);
 	tp_text_size = anchor - tp_text_start;
 }
+
+#endif
 
 u64 tp_kernel_frame(unsigned long address)
 {

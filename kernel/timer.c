@@ -58,6 +58,12 @@ static void keep_between_ticks(struct tp_schedule *schedule, u32 delay)
 		schedule->covered += ((s32)delay - (s32)(TICK_NSEC / 2)) / 8;
 }
 
+/* Early in the boot, each tick serves all the expiries since the last. */
+static bool awaits_high_res(const struct tp_session *session)
+{
+	return !session->low_res && tp_timers_are_low_res();
+}
+
 static noinline void measure_cost(struct tp_cpu *cpu, u64 began)
 {
 	const struct tp_session *session = cpu->session;
@@ -69,11 +75,15 @@ static noinline void measure_cost(struct tp_cpu *cpu, u64 began)
 		return;
 	if (!(session->config.flags & TICKPROF_CONFIG_TICK))
 		interrupts++;
-	cost = tp_costs_per_sample(&cpu->costs, interrupts);
-	cpu->throttle = tp_slowdown_for(cost, session->budget_ns, cpu->throttle,
+	/* Until then, the wait for the tick would pass for our own cost. */
+	if (!awaits_high_res(session)) {
+		cost = tp_costs_per_sample(&cpu->costs, interrupts);
+		cpu->throttle =
+			tp_slowdown_for(cost, session->budget_ns, cpu->throttle,
 					session->max_slowdown);
-	if (!session->low_res)
-		cpu->late_ns = tp_costs_late_ns(&cpu->costs);
+		if (!session->low_res)
+			cpu->late_ns = tp_costs_late_ns(&cpu->costs);
+	}
 	tp_costs_reset(&cpu->costs);
 	cpu->until_review = TP_REVIEW_EVERY;
 }
@@ -161,6 +171,8 @@ static int start_cpu(unsigned int number, struct hlist_node *node)
 
 	cpu->session = session;
 	cpu->late_ns = session->low_res ? TICK_NSEC : TP_LATE_MAX_NS;
+	if (awaits_high_res(session))
+		cpu->late_ns = 2 * TICK_NSEC;
 	cpu->until_review = TP_REVIEW_EVERY;
 	cpu->idle_run = 0;
 	tp_costs_reset(&cpu->costs);
@@ -201,9 +213,13 @@ void tp_timers_stop(struct tp_session *session)
 
 int tp_timers_init(void)
 {
-	int state = cpuhp_setup_state_multi(
-		CPUHP_AP_ONLINE_DYN, "tickprof:online", start_cpu, stop_cpu);
+	int state;
 
+	/* Sampling the boot needs them before the driver's own init. */
+	if (hotplug_state)
+		return 0;
+	state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "tickprof:online",
+					start_cpu, stop_cpu);
 	if (state < 0)
 		return state;
 	hotplug_state = state;
@@ -212,5 +228,7 @@ int tp_timers_init(void)
 
 void tp_timers_exit(void)
 {
-	cpuhp_remove_multi_state(hotplug_state);
+	/* Built in, the boot's session may still be using the state. */
+	if (__is_defined(MODULE))
+		cpuhp_remove_multi_state(hotplug_state);
 }

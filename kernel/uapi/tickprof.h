@@ -225,6 +225,7 @@ struct tickprof_info {
 #define TICKPROF_CONFIG_TICK 0x1 /* ride the kernel's tick */
 #define TICKPROF_CONFIG_RULES 0x2 /* the reader finishes walks and teaches */
 #define TICKPROF_CONFIG_CHILDREN_ONLY 0x4 /* leave follow_pid itself out */
+#define TICKPROF_CONFIG_BOOT 0x8 /* see tickprof_boot.h */
 
 /* Zero asks for the default. The driver writes back what it chose. */
 struct tickprof_config {

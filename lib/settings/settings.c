@@ -51,6 +51,7 @@ static const struct setting table[] = {
 	{ SETTING("hz", NUMBER, hz, 1, TICKPROF_MAX_HZ,
 		  "a whole number from 1 to 100000") },
 	{ SETTING("tick", FLAG, tick, 0, 1, "yes or no") },
+	{ SETTING("boot", FLAG, boot, 0, 1, "yes or no") },
 	{ SETTING("idle-hz", NUMBER, idle_hz, 1, TICKPROF_MAX_HZ,
 		  "a whole number from 1 to 100000") },
 	{ SETTING("event", TEXT, events, 1, TP_SETTINGS_MAX_EVENT,
@@ -331,6 +332,13 @@ int tp_settings_check(const struct tp_settings *settings,
 		return tp_fail(
 			error, -EINVAL,
 			"--hz and --tick each set the rate: give only one");
+	if (settings->boot &&
+	    (settings->tick || tp_settings_given(settings, "hz") ||
+	     settings->nr_events || settings->pid || settings->depth ||
+	     settings->ring_bytes || settings->source == TP_SOURCE_PERF))
+		return tp_fail(
+			error, -EINVAL,
+			"--boot collects samples that the driver has already taken, so it cannot choose how; the kernel's command line does");
 	if (settings->ram_size && settings->max_size)
 		return tp_fail(
 			error, -EINVAL,

@@ -37,6 +37,7 @@ enum tp_unwind_mode {
 struct tp_settings {
 	uint32_t hz;
 	bool tick;
+	bool boot; /* collect what the driver sampled while the kernel started */
 	uint32_t idle_hz;
 	uint32_t nr_events;
 	char events[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Builds the boards' kernels into the cache, keyed by options and version.
 
+# Without INET, 6.12.y has dead TCP code that calls a missing function.
+KERNEL_QUIRK=CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall
+KERNEL_MAKE_PREFIX=()
+
 # The board's options, one a line. A later fragment overrides an earlier one.
 kernel_options() {
 	(cd "$ROOT/tests/board/boards/config" &&
@@ -77,7 +81,7 @@ kernel_unpack_source() {
 
 # kernel_make ARG...: make, for the loaded board's kernel or a module of it.
 kernel_make() {
-	make -j"$JOBS" ARCH="$KERNEL_ARCH" CROSS_COMPILE="$BOARD_TRIPLE-" \
+	"${KERNEL_MAKE_PREFIX[@]}" make -j"$JOBS" ARCH="$KERNEL_ARCH" CROSS_COMPILE="$BOARD_TRIPLE-" \
 		CROSS_COMPILE_COMPAT=arm-linux-gnueabihf- \
 		KBUILD_BUILD_USER=dev KBUILD_BUILD_HOST=tickprof "$@"
 }
@@ -116,10 +120,8 @@ kernel_check_options() {
 
 kernel_compile() {
 	say "building the $KERNEL_NAME kernel in $KERNEL_DIR"
-	# Without INET, 6.12.y has dead TCP code that calls a missing function.
 	logged "$KERNEL_DIR/build.log" kernel_make -C "$KERNEL_DIR" \
-		CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall \
-		"${KERNEL_TARGETS[@]}"
+		"$KERNEL_QUIRK" "${KERNEL_TARGETS[@]}"
 }
 
 # Debian's own image and headers, arranged like a tree that we built.

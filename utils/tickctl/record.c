@@ -23,6 +23,7 @@ static const char help[] =
 	"  -o, --output FILE       the file (profile.tprof); with -, standard output,\n"
 	"                          and the command's output goes to standard error\n"
 	"  --duration SECONDS      end after this long, and end the command\n"
+	"  --boot                  collect what was sampled under tickprof.boot=1\n"
 	"  -q, --quiet             print only warnings and errors\n"
 	"\n"
 	"%s\n"
@@ -93,6 +94,13 @@ static int check(struct recording_options *options, struct tp_error *error)
 
 	if (err)
 		return err;
+	if (options->settings.boot &&
+	    (options->command || options->duration_ns))
+		return tp_fail(
+			error, -EINVAL,
+			"--boot collects the past, and takes no command or --duration");
+	if (options->settings.boot)
+		options->duration_ns = 1;
 	if (options->everything && options->settings.pid)
 		return tp_fail(
 			error, -EINVAL,

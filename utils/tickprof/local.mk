@@ -48,6 +48,7 @@ tickprof_SOURCES = \
 	utils/tickprof/progress.h \
 	utils/tickprof/report.c \
 	utils/tickprof/report.h \
+	utils/tickprof/report_boot.c \
 	utils/tickprof/report_table.c \
 	utils/tickprof/report_tree.c \
 	utils/tickprof/verbs.h

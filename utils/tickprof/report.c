@@ -23,6 +23,7 @@ struct options {
 	char *output;
 	int top_down;
 	int bottom_up;
+	int boot;
 	int total; /* 1 or -1 if asked for or against */
 	int inlines;
 	int no_header;
@@ -47,11 +48,11 @@ static bool choose_view(struct report *report, const struct options *options)
 	report->callees_of = options->callees ?: options->function;
 	if (report->callers_of || report->callees_of)
 		report->view = VIEW_FUNCTION;
-	if (options->top_down + options->bottom_up +
+	if (options->top_down + options->bottom_up + options->boot +
 		    (report->view == VIEW_FUNCTION) >
 	    1) {
 		print_error(
-			"--tree, --bottom-up and the views of one function exclude each other; choose one");
+			"--tree, --bottom-up, --boot and the views of one function exclude each other; choose one");
 		return false;
 	}
 	if (options->top_down)
@@ -60,6 +61,8 @@ static bool choose_view(struct report *report, const struct options *options)
 		report->view = VIEW_BOTTOM_UP;
 	if (report->view != VIEW_TABLE)
 		report->threshold = TREE_THRESHOLD;
+	if (options->boot)
+		report->view = VIEW_BOOT;
 	return true;
 }
 
@@ -94,7 +97,7 @@ static bool choose_keys(struct report *report, const struct options *options)
 		add_key(keys, TP_KEY_IMAGE);
 		add_key(keys, TP_KEY_SYMBOL);
 	}
-	if (report->view == VIEW_FUNCTION)
+	if (report->view == VIEW_FUNCTION || report->view == VIEW_BOOT)
 		add_key(keys, TP_KEY_SYMBOL);
 	if (keys->mask & TP_KEY_ADDRESS)
 		add_key(keys, TP_KEY_IMAGE);
@@ -143,6 +146,19 @@ static int require_arcs(const struct input *input)
 	return EXIT_FAILURE;
 }
 
+static int require_one_boot(const struct input *input)
+{
+	const struct tp_profile *profile = input->profile;
+
+	if (profile->runs.count == 1 &&
+	    profile->runs.items[0].settings.flags & TP_SEGMENT_BOOT)
+		return 0;
+	print_error(
+		"--boot needs one recording of a boot, as `tickctl record --boot` makes; %s is not that",
+		input->name);
+	return EXIT_FAILURE;
+}
+
 static int make_query(struct report *report, const struct input *input,
 		      const struct options *options)
 {
@@ -156,6 +172,8 @@ static int make_query(struct report *report, const struct input *input,
 	tp_vec_for_each(run, &profile->runs)
 		query->pool_kernel |=
 			run->settings.flags & TP_SEGMENT_NO_KALLSYMS;
+	if (report->view == VIEW_BOOT)
+		return require_one_boot(input);
 	if (report->view == VIEW_FUNCTION) {
 		query->arcs = profile->lacks_stacks;
 		return query->arcs ? require_arcs(input) : 0;
@@ -205,11 +223,13 @@ static int print_report(struct report *report, const struct options *options)
 		lines = facts_print(&facts, &report->output);
 		fputc('\n', report->output.file);
 	}
-	if (report->view == VIEW_TABLE && !options->limit &&
-	    !options->threshold)
+	if ((report->view == VIEW_TABLE || report->view == VIEW_BOOT) &&
+	    !options->limit && !options->threshold)
 		report->limit = rows_that_fit(&report->output, lines);
 	if (err)
 		status = fail_errno(err);
+	else if (report->view == VIEW_BOOT)
+		status = print_boot(report, options->threshold);
 	else if (!report->tree.sum[0])
 		print_empty(report, &facts);
 	else if (report->view == VIEW_TABLE)
@@ -266,6 +286,8 @@ int report_main(int argc, const char **argv)
 		  "the tree of what one function calls", "NAME" },
 		{ "function", 'f', POPT_ARG_STRING, &o.function, 0,
 		  "both of those", "NAME" },
+		{ "boot", 0, POPT_ARG_NONE, &o.boot, 0,
+		  "the stages of a boot, and its initcalls", NULL },
 		{ "threshold", 't', POPT_ARG_STRING, &o.threshold, 0,
 		  "hide smaller shares (trees: 0.5)", "PERCENT" },
 		{ "limit", 'n', POPT_ARG_STRING, &o.limit, 0,

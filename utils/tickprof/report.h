@@ -10,6 +10,7 @@ enum view {
 	VIEW_TABLE,
 	VIEW_TOP_DOWN,
 	VIEW_BOTTOM_UP,
+	VIEW_BOOT,
 	VIEW_FUNCTION, /* its callers, its callees or both */
 };
 
@@ -41,5 +42,6 @@ static inline uint64_t report_cutoff(const struct report *report)
 /* These return 0 or the status to exit with. */
 int print_table(const struct report *report);
 int print_trees(const struct report *report);
+int print_boot(const struct report *report, bool has_threshold);
 
 #endif
