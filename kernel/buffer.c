@@ -24,10 +24,8 @@ void tp_buffers_wake_reader(struct tp_session *session)
 static bool fits_in_memory(const struct tickprof_config *config)
 {
 	u64 pages = (u64)num_possible_cpus() * (config->ring_bytes / PAGE_SIZE);
-	struct sysinfo memory;
 
-	si_meminfo(&memory);
-	return pages <= memory.totalram / 4;
+	return pages <= totalram_pages() / 4;
 }
 
 int tp_buffers_create(struct tp_session *session)

@@ -100,8 +100,10 @@ static int __init start_sampling(void)
 		return PTR_ERR(created);
 	start_ns = ktime_get_ns();
 	error = tp_session_run(created, true);
-	if (error)
+	if (error) {
+		tp_session_destroy(created);
 		return error;
+	}
 	session = created;
 	schedule_delayed_work(&deadline, min(boot_seconds, MAX_SECONDS) * HZ);
 	return 0;

@@ -104,7 +104,7 @@ int tp_marks_read(struct tickprof_boot *boot)
 
 		memcpy(mark.name, marks[i].name, sizeof(mark.name));
 		if (marks[i].count && rate.count && rate.time_ns) {
-			/* Marks that race on two CPUs can seem to go backwards. */
+			/* A wide counter shows marks that raced on two CPUs. */
 			if ((s64)(step & TP_EARLY_COUNT_MASK) > 0)
 				counts += step & TP_EARLY_COUNT_MASK;
 			mark.time_ns = counts_to_ns(counts, &rate);

@@ -30,7 +30,7 @@ built_in_compile() {
 			sh "$work" "$source" "$objects")
 	fi
 	KERNEL_MAKE_PREFIX=("${stand_in[@]}")
-	echo CONFIG_TICKPROF=y >>"$work/objects/.config"
+	"$work/source/scripts/config" --file "$work/objects/.config" --enable TICKPROF
 	kernel_make -C "$source" O="$objects" olddefconfig
 	kernel_make -C "$source" O="$objects" "$KERNEL_QUIRK" "${KERNEL_TARGETS[0]}"
 }
