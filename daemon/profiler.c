@@ -16,6 +16,7 @@ void profiler_init(struct profiler *profiler, const struct tp_log *log,
 	profiler->log = log;
 	profiler->recording.fd = recording_fd;
 	profiler->sessions.fd = -1;
+	profiler->recorder.board = &profiler->board;
 	tp_settings_init(&profiler->settings);
 }
 
