@@ -143,7 +143,7 @@ static void read_areas(struct tp_files *files, struct mm_struct *mm,
 static void learn_stack(struct tp_session *session,
 			const struct request_for_maps *request)
 {
-	struct vm_area_struct *vma = vma_lookup(request->mm, request->sp);
+	struct vm_area_struct *vma = tp_vma_lookup(request->mm, request->sp);
 
 	if (vma && tp_vma_is_ordinary(vma))
 		tp_layouts_note_stack(session->layouts, &request->run,

@@ -77,7 +77,7 @@ static u32 image_of(struct tp_space *space, struct file *file)
 static noinline bool find_locked(struct tp_space *space, unsigned long address,
 				 struct tp_code_range *range)
 {
-	struct vm_area_struct *vma = vma_lookup(space->locked, address);
+	struct vm_area_struct *vma = tp_vma_lookup(space->locked, address);
 	struct file *file;
 	u32 image;
 
@@ -138,7 +138,7 @@ static noinline unsigned long other_stack_end(struct tp_space *space,
 			tp_space_request_maps(space, sp);
 		return end;
 	}
-	vma = vma_lookup(space->locked, sp);
+	vma = tp_vma_lookup(space->locked, sp);
 	if (!vma || !tp_vma_is_ordinary(vma))
 		return 0;
 	tp_layouts_note_stack(layouts, &space->program.run, current->pid, vma);

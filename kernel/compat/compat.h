@@ -70,15 +70,33 @@ hrtimer_setup(struct hrtimer *timer,
 #define mmap_read_unlock(mm) up_read(&(mm)->mmap_sem)
 #endif
 
-#ifndef TP_HAVE_VMA_LOOKUP
-static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm,
-						unsigned long address)
+/*
+ * vma_lookup(), made safe for the interrupt. Before the maple tree, find_vma()
+ * trusts a cache that the interrupted task may be about to flush, and could
+ * return a mapping that has been freed.
+ */
+static inline struct vm_area_struct *tp_vma_lookup(struct mm_struct *mm,
+						   unsigned long address)
 {
-	struct vm_area_struct *vma = find_vma(mm, address);
+#ifdef TP_HAVE_VMA_ITERATOR
+	return vma_lookup(mm, address);
+#else
+	struct rb_node *node = mm->mm_rb.rb_node;
 
-	return vma && vma->vm_start <= address ? vma : NULL;
-}
+	while (node) {
+		struct vm_area_struct *vma =
+			rb_entry(node, struct vm_area_struct, vm_rb);
+
+		if (address < vma->vm_start)
+			node = node->rb_left;
+		else if (address >= vma->vm_end)
+			node = node->rb_right;
+		else
+			return vma;
+	}
+	return NULL;
 #endif
+}
 
 #ifndef TP_HAVE_VMA_ITERATOR
 #define VMA_ITERATOR(name, mm, start) \

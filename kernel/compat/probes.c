@@ -42,11 +42,6 @@ PROBE(MMAP_LOCK_API)
 	EXISTS(mmap_read_trylock);
 }
 
-PROBE(VMA_LOOKUP)
-{
-	EXISTS(vma_lookup);
-}
-
 PROBE(VMA_ITERATOR)
 {
 	MEMBER(struct vma_iterator, mas);
