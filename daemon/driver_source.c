@@ -233,6 +233,7 @@ int driver_source_open(struct source **source,
 	}
 	describe(driver);
 	if (!settings->tick && tp_settings_given(settings, "hz") &&
+	    driver->config.flags & TICKPROF_CONFIG_TICK &&
 	    driver->config.hz < settings->hz)
 		tp_warn(log,
 			"sampling at %u Hz, not %u: this kernel has no high-resolution timers (CONFIG_HIGH_RES_TIMERS)",
