@@ -57,11 +57,14 @@ static u32 walk_user(struct tp_cpu *cpu, struct pt_regs *regs,
 		stack->end = TICKPROF_END_NO_MAPPINGS;
 		return 0;
 	}
+	/* Without this, older x86 kernels warn of a user copy from here. */
+	pagefault_disable();
 	tp_space_enter(&cpu->space, READ_ONCE(cpu->session->files->epoch));
 	tp_walk_user(cpu->session->walker, &cpu->space, regs, stack);
 	if (unlikely(stack->copy_size))
 		copy_bytes = append_copy(cpu, sample, stack);
 	tp_space_leave(&cpu->space);
+	pagefault_enable();
 	return copy_bytes;
 }
 
