@@ -92,13 +92,13 @@ PROBE(LOCKDOWN)
 	EXISTS(LOCKDOWN_PERF);
 }
 
+PROBE(EXIT_GROUP_DEAD)
+{
+	SAME_TYPE(trace_sched_process_exit, void(struct task_struct *, bool));
+}
+
 /* Keep this last: it shows that the compiler read to the end. */
 PROBE(MUST_FAIL)
 {
 	MEMBER(struct task_struct, no_such_member);
-}
-
-PROBE(EXIT_GROUP_DEAD)
-{
-	SAME_TYPE(trace_sched_process_exit, void(struct task_struct *, bool));
 }
