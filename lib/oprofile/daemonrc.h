@@ -31,7 +31,7 @@ void tp_daemonrc_init(struct tp_daemonrc *rc);
  * Sets a key such as "CALLGRAPH". -ENOENT: there is no such key. -EINVAL: a bad
  * value; the error then says what is wanted, and the caller says of what.
  */
-int tp_daemonrc_set(struct tp_daemonrc *rc, const char *key, const char *value,
+int tp_daemonrc_set(struct tp_daemonrc *rc, const char *name, const char *value,
 		    struct tp_error *error);
 /* Alters `text`. `file` is for messages. */
 int tp_daemonrc_parse(struct tp_daemonrc *rc, char *text, const char *file,

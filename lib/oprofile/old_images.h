@@ -49,14 +49,14 @@ struct tp_old_use {
 
 /* Gives an index into `binaries`. */
 int tp_old_images_find(struct tp_old_images *images,
-		       const struct tp_old_use *use, uint32_t *binary);
+		       const struct tp_old_use *use, uint32_t *index);
 /* Warns, once, if the binary is not as old as the samples say. */
-void tp_old_images_check(struct tp_old_images *images, uint32_t binary,
+void tp_old_images_check(struct tp_old_images *images, uint32_t index,
 			 uint64_t mtime);
 /* These two give the profile's index, or TP_NONE when out of memory. */
-uint32_t tp_old_images_image(struct tp_old_images *images, uint32_t binary,
+uint32_t tp_old_images_image(struct tp_old_images *images, uint32_t index,
 			     uint64_t key);
-uint32_t tp_old_images_frame(struct tp_old_images *images, uint32_t binary,
+uint32_t tp_old_images_frame(struct tp_old_images *images, uint32_t index,
 			     uint64_t key, uint64_t flags);
 
 #endif

@@ -9,12 +9,12 @@
 int tp_spool_spill(struct tp_spool *spool)
 {
 	tp_buffer_clear(&spool->out);
-	for (uint16_t type = 0; type < TP_NR_RECORD_TYPES; type++) {
+	for (size_t type = 0; type < TP_NR_RECORD_TYPES; type++) {
 		struct tp_buffer *items = &spool->pending[type];
 		struct tp_record record = {
 			.tag = spool->tag,
 			.sequence = spool->sequence,
-			.type = type,
+			.type = (uint16_t)type,
 			.payload =
 				tp_cursor_over(items->data, items->size, false),
 		};

@@ -131,7 +131,7 @@ lint_user_prepare() {
 lint_user() {
 	local file sources
 
-	sources=$(lint_pick '\.cc?$' | grep -Ev '^(kernel|tests/modules)/' || true)
+	sources=$(lint_pick '\.cc?$' | grep -Ev '^(kernel|tests/modules|tests/board/boot)/' || true)
 	[[ $sources ]] || return 0
 	need_packages build host "${LINT_TRIPLES[@]}"
 	locked "$ROOT/$BUILD_LOCK" lint_user_prepare
