@@ -279,7 +279,8 @@ uint32_t tp_profile_add_frame(struct tp_profile *profile, uint32_t image,
 		.exact = flags & TICKPROF_FRAME_EXACT,
 		.thumb = flags & TICKPROF_FRAME_THUMB,
 	};
-	uint32_t high = image | (frame.exact ? FRAME_KEY_EXACT : 0) |
+	uint32_t high = TP_FOREST_ROOT | image |
+			(frame.exact ? FRAME_KEY_EXACT : 0) |
 			(frame.thumb ? FRAME_KEY_THUMB : 0);
 	uint32_t id;
 	int added;

@@ -7,12 +7,14 @@
 #include "lib/profile/forest.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 
 #include "lib/base/intern.h"
 
 #define ID_BITS 28
 #define ID_MASK ((1U << ID_BITS) - 1)
-#define FIRST_SLOT_BITS 4
+#define FIRST_SLOT_BITS 10
+#define REFILL_AHEAD 16
 
 static uint64_t hash_of(uint64_t key)
 {
@@ -30,14 +32,18 @@ static bool follows_parent(uint64_t key, size_t id)
 	return (key >> 32) + 1 == id;
 }
 
+static uint32_t home_of(const struct tp_forest *forest, uint64_t hash)
+{
+	return (uint32_t)(hash >> (64 - forest->slot_bits));
+}
+
 /* The slot that holds the key, or else the free one where it belongs. */
 static uint32_t *find_slot(const struct tp_forest *forest, uint64_t key)
 {
 	uint64_t hash = hash_of(key);
 	uint32_t mask = (1U << forest->slot_bits) - 1;
 
-	for (uint32_t at = (uint32_t)(hash >> (64 - forest->slot_bits));;
-	     at++) {
+	for (uint32_t at = home_of(forest, hash);; at++) {
 		uint32_t *slot = &forest->slots[at & mask];
 
 		if (!*slot ||
@@ -47,28 +53,50 @@ static uint32_t *find_slot(const struct tp_forest *forest, uint64_t key)
 	}
 }
 
+/* In small pages, nearly every look-up would miss the TLB as well. */
+static uint32_t *new_slots(uint32_t bits)
+{
+	size_t size = sizeof(uint32_t) << bits;
+	void *slots = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (slots == MAP_FAILED)
+		return NULL;
+	madvise(slots, size, MADV_HUGEPAGE);
+	return slots;
+}
+
+static void refill(struct tp_forest *forest)
+{
+	const uint64_t *keys = forest->keys.items;
+	size_t count = forest->keys.count;
+
+	for (uint32_t id = 0; id < count; id++) {
+		size_t soon = id + REFILL_AHEAD;
+
+		if (soon < count && !follows_parent(keys[soon], soon))
+			__builtin_prefetch(&forest->slots[home_of(
+				forest, hash_of(keys[soon]))]);
+		if (!follows_parent(keys[id], id))
+			*find_slot(forest, keys[id]) =
+				tag_of(hash_of(keys[id])) | (id + 1);
+	}
+}
+
 static int make_room(struct tp_forest *forest)
 {
 	uint32_t bits = TP_MAX(forest->slot_bits, FIRST_SLOT_BITS);
-	uint32_t *slots;
 
 	while (forest->nr_hashed >= (1U << bits) / 8 * 5)
 		bits++;
 	if (forest->slots && bits == forest->slot_bits)
 		return 0;
 	tp_forest_seal(forest);
-	slots = calloc((size_t)1 << bits, sizeof(*slots));
-	if (!slots)
+	forest->slots = new_slots(bits);
+	if (!forest->slots)
 		return -ENOMEM;
-	forest->slots = slots;
 	forest->slot_bits = bits;
-	for (uint32_t id = 0; id < forest->keys.count; id++) {
-		uint64_t key = forest->keys.items[id];
-
-		if (!follows_parent(key, id))
-			*find_slot(forest, key) =
-				tag_of(hash_of(key)) | (id + 1);
-	}
+	refill(forest);
 	return 0;
 }
 
@@ -77,24 +105,30 @@ static bool lies_at(const struct tp_forest *forest, uint64_t key, uint64_t id)
 	return id < forest->keys.count && forest->keys.items[id] == key;
 }
 
+static int append(struct tp_forest *forest, uint64_t key, uint32_t *id)
+{
+	*id = (uint32_t)forest->keys.count;
+	return *id != ID_MASK && tp_vec_push(&forest->keys, key) ? 1 : -ENOMEM;
+}
+
 static int find_or_add(struct tp_forest *forest, uint64_t key, uint32_t *id)
 {
-	uint32_t count = (uint32_t)forest->keys.count, *slot;
+	uint32_t *slot;
 
-	if (count == ID_MASK || make_room(forest))
+	/* The newest node has no child yet. */
+	if (follows_parent(key, forest->keys.count))
+		return append(forest, key, id);
+	if (make_room(forest))
 		return -ENOMEM;
 	slot = find_slot(forest, key);
 	if (*slot) {
 		*id = (*slot & ID_MASK) - 1;
 		return 0;
 	}
-	if (!tp_vec_push(&forest->keys, key))
+	if (append(forest, key, id) < 0)
 		return -ENOMEM;
-	if (!follows_parent(key, count)) {
-		*slot = tag_of(hash_of(key)) | (count + 1);
-		forest->nr_hashed++;
-	}
-	*id = count;
+	*slot = tag_of(hash_of(key)) | (*id + 1);
+	forest->nr_hashed++;
 	return 1;
 }
 
@@ -118,7 +152,8 @@ int tp_forest_add(struct tp_forest *forest, uint32_t parent, uint32_t label,
 
 void tp_forest_seal(struct tp_forest *forest)
 {
-	free(forest->slots);
+	if (forest->slots)
+		munmap(forest->slots, sizeof(uint32_t) << forest->slot_bits);
 	forest->slots = NULL;
 }
 

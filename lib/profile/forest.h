@@ -11,6 +11,8 @@
 
 #include "lib/base/vec.h"
 
+#define TP_FOREST_ROOT (1U << 29)
+
 /* All zeroes is an empty one. */
 struct tp_forest {
 	TP_VEC(uint64_t) keys; /* tp_key_pair(parent, label) */
@@ -20,7 +22,10 @@ struct tp_forest {
 	uint32_t last; /* the node that was asked for last */
 };
 
-/* Returns 1 for a new node, 0 for a known one, or -ENOMEM. */
+/*
+ * `parent` is a node, or for a root any number with TP_FOREST_ROOT set. Returns
+ * 1 for a new node, 0 for a known one, or -ENOMEM.
+ */
 int tp_forest_add(struct tp_forest *forest, uint32_t parent, uint32_t label,
 		  uint32_t *id);
 /* Frees what finds nodes, until the next add. */

@@ -125,12 +125,9 @@ uint32_t tp_profile_function(struct tp_profile *profile, uint32_t frame)
 	if (code)
 		tp_code_function(code, at->offset, tp_profile_frame_flags(at),
 				 &found);
-	if (!found.name) {
-		at->function = add_found(profile, at->image, &found);
-		return at->function;
-	}
 	known = tp_map_at(&profile->priv->function_at,
-			  tp_key_pair(at->image, (uint32_t)found.start));
+			  tp_key_pair(at->image * 2 + !found.name,
+				      (uint32_t)found.start));
 	if (!known)
 		return TP_NONE;
 	if (*known == TP_NONE)

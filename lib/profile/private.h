@@ -34,7 +34,7 @@ struct tp_profile_private {
 	struct tp_intern function_ids;
 	struct tp_map first_of_name; /* an image */
 	/* Saves hashing a long name again for each address in its function. */
-	struct tp_map function_at; /* by image and start */
+	struct tp_map function_at; /* by image, namelessness and start */
 	struct tp_forest frame_ids; /* an image stands as the parent */
 	struct tp_intern process_ids;
 	struct tp_intern task_ids;

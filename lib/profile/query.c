@@ -21,6 +21,7 @@ struct build {
 	uint32_t *group_of_origin; /* TP_NONE: filtered out */
 	uint32_t *root_of_group; /* plus one */
 	struct span *span_of_frame;
+	TP_VEC(struct span) span_of_function;
 	TP_VEC(uint32_t) labels;
 	/*
 	 * Plus one. Groups are built one after the other, so an entry holds for
@@ -159,7 +160,7 @@ static int find_places(const struct build *build, uint32_t frame,
 	return 1;
 }
 
-static int label_frame(struct build *build, uint32_t frame)
+static int label_places(struct build *build, uint32_t frame)
 {
 	struct tp_place places[TP_MAX_INLINES];
 	int length = find_places(build, frame, places);
@@ -181,6 +182,29 @@ static int label_frame(struct build *build, uint32_t frame)
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* In most views all frames of a function look alike, and share one label. */
+static int label_frame(struct build *build, uint32_t frame)
+{
+	unsigned int keys = build->tree->keys & TP_FRAME_KEYS;
+	struct span *shared;
+	uint32_t function;
+	int err = 0;
+
+	if (keys != (TP_KEY_IMAGE | TP_KEY_SYMBOL) || build->query->inlines)
+		return label_places(build, frame);
+	function = tp_profile_function(build->profile, frame);
+	if (function == TP_NONE ||
+	    !tp_vec_extend(&build->span_of_function, (size_t)function + 1))
+		return -ENOMEM;
+	shared = &build->span_of_function.items[function];
+	if (shared->length)
+		build->span_of_frame[frame] = *shared;
+	else
+		err = label_places(build, frame);
+	*shared = build->span_of_frame[frame];
+	return err;
 }
 
 /* A call within one image, or one file, is no step in a tree of those. */
@@ -386,6 +410,7 @@ int tp_tree_build(struct tp_tree *tree, struct tp_profile *profile,
 	tp_matcher_uninit(&build.matcher);
 	tp_intern_free(&build.group_ids);
 	tp_intern_free(&build.place_ids);
+	tp_vec_free(&build.span_of_function);
 	tp_vec_free(&build.labels);
 	tp_vec_free(&build.path);
 	free(build.group_of_origin);
