@@ -9,6 +9,8 @@
 #include "daemon/perf.h"
 #include "lib/base/io.h"
 
+/* Longer segments repeat fewer stacks, for about the memory of one ring. */
+#define LARGE_MAX_NODES 190000U
 #define DEFAULT_DEPTH 256
 #define NO_RECORD UINT64_MAX
 /* A sample starts with its header, ip and ids; other records end in a time. */
@@ -278,6 +280,8 @@ static int prepare(struct perf_source *perf, const struct tp_settings *settings,
 				       (1000 + DRIFT_PERMILLE) / settings->hz);
 	source->depth = settings->depth ? settings->depth : DEFAULT_DEPTH;
 	source->word_size = kernel_word_size();
+	if (source->word_size == 8)
+		source->max_nodes = LARGE_MAX_NODES;
 	source->poll_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (source->poll_fd < 0)
 		return tp_fail_errno(error, -errno, "cannot start sampling");

@@ -169,7 +169,8 @@ static int write_header(struct recorder *recorder)
 		.time_ns = segment.start_ns,
 		.wall_ns = segment.wall_ns,
 	};
-	int err = tp_writer_open(&recorder->writer, &segment, 0, &writer_ops,
+	int err = tp_writer_open(&recorder->writer, &segment,
+				 recorder->source->max_nodes, &writer_ops,
 				 recorder);
 
 	for (uint32_t i = 0; !err && i < recorder->source->nr_events; i++)

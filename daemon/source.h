@@ -53,6 +53,7 @@ struct source {
 	uint32_t segment_flags; /* TP_SEGMENT_* */
 	uint32_t period_ns;
 	uint32_t depth;
+	uint32_t max_nodes; /* as tp_writer_open() takes it */
 	uint32_t word_size; /* the kernel's */
 	uint64_t window_ns;
 	/* For samples that were all taken before we came; else 0. */
