@@ -30,7 +30,7 @@ void tp_buffer_consume(struct tp_buffer *buffer, size_t size)
 	memmove(buffer->data, buffer->data + size, buffer->size);
 }
 
-static uint8_t *grow(struct tp_buffer *buffer, size_t size)
+static TP_NOINLINE uint8_t *grow(struct tp_buffer *buffer, size_t size)
 {
 	size_t capacity = TP_MAX(buffer->capacity * 2, FIRST_CAPACITY);
 	uint8_t *data = NULL;
@@ -48,13 +48,18 @@ static uint8_t *grow(struct tp_buffer *buffer, size_t size)
 	return data + buffer->size;
 }
 
-uint8_t *tp_buffer_reserve(struct tp_buffer *buffer, size_t size)
+static inline uint8_t *reserve(struct tp_buffer *buffer, size_t size)
 {
 	if (buffer->failed)
 		return NULL;
 	if (buffer->data && size <= buffer->capacity - buffer->size)
 		return buffer->data + buffer->size;
 	return grow(buffer, size);
+}
+
+uint8_t *tp_buffer_reserve(struct tp_buffer *buffer, size_t size)
+{
+	return reserve(buffer, size);
 }
 
 const char *tp_buffer_string(struct tp_buffer *buffer)
@@ -100,7 +105,7 @@ void tp_put_u8(struct tp_buffer *buffer, uint8_t value)
 
 void tp_put_uleb(struct tp_buffer *buffer, uint64_t value)
 {
-	uint8_t *out = tp_buffer_reserve(buffer, TP_LEB_MAX_SIZE);
+	uint8_t *out = reserve(buffer, TP_LEB_MAX_SIZE);
 	size_t used = 0;
 
 	if (!out)
@@ -113,7 +118,7 @@ void tp_put_uleb(struct tp_buffer *buffer, uint64_t value)
 
 void tp_put_sleb(struct tp_buffer *buffer, int64_t value)
 {
-	uint8_t *out = tp_buffer_reserve(buffer, TP_LEB_MAX_SIZE);
+	uint8_t *out = reserve(buffer, TP_LEB_MAX_SIZE);
 	size_t used = 0;
 
 	if (!out)

@@ -15,6 +15,8 @@
 /* -1, 0 or 1, for qsort(). */
 #define TP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Keeps a rare path from crowding the registers of a hot one. */
+#define TP_NOINLINE __attribute__((noinline))
 #define TP_PRINTF(format_arg, first_arg) \
 	__attribute__((format(printf, format_arg, first_arg)))
 #define TP_MUST_CHECK __attribute__((warn_unused_result))

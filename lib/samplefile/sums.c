@@ -3,10 +3,10 @@
 
 #include <errno.h>
 
-#define MAX_SUMS 1500
 #define CLASS_BYTES 3
 
-static int enter_group(struct tp_sums *sums, struct tp_sum_group *group)
+static TP_NOINLINE int enter_group(struct tp_sums *sums,
+				   struct tp_sum_group *group)
 {
 	uint64_t time_ns = group->time_ns, end_ns = time_ns + 1;
 	int err;
@@ -18,63 +18,92 @@ static int enter_group(struct tp_sums *sums, struct tp_sum_group *group)
 			group->time_ns = TP_MAX(group->time_ns, sums->start_ns);
 	}
 	sums->last_end_ns = 0;
+	if (!tp_vec_reserve(&sums->first_of_group,
+			    sums->first_of_group.count + 1))
+		return -ENOMEM;
 	err = tp_intern_add(&sums->groups, group, sizeof(*group),
 			    &sums->last_id);
 	if (err < 0)
 		return err;
+	if (err)
+		sums->first_of_group.items[sums->first_of_group.count++] =
+			(uint32_t)sums->keys.count;
 	sums->last = *group;
 	sums->last_end_ns = end_ns;
 	return 0;
 }
 
-static bool in_last_group(const struct tp_sums *sums,
-			  const struct tp_sum_group *group)
+/* Returns one past the last group's sum for that stack, or 0. */
+static uint32_t find_sum(const struct tp_sums *sums, uint32_t stack)
 {
-	return group->task == sums->last.task && group->cpu == sums->last.cpu &&
-	       group->class == sums->last.class &&
-	       group->time_ns >= sums->last.time_ns &&
-	       group->time_ns < sums->last_end_ns;
+	uint32_t first = sums->first_of_group.items[sums->last_id];
+	uint32_t at = sums->latest_of_stack.items[stack];
+
+	for (; at > first; at = sums->keys.items[at - 1].earlier)
+		if (sums->keys.items[at - 1].group == sums->last_id)
+			return at;
+	return 0;
+}
+
+static int new_sum(struct tp_sums *sums, const struct tp_sample *sample,
+		   uint32_t stack)
+{
+	uint16_t *latest = &sums->latest_of_stack.items[stack];
+	size_t count = sums->values.count + 1 + sums->nr_weights;
+	uint64_t *values;
+
+	if (!tp_vec_reserve(&sums->values, count) ||
+	    !tp_vec_push(&sums->keys,
+			 (struct tp_sum_key){ sums->last_id, stack, *latest }))
+		return -ENOMEM;
+	*latest = (uint16_t)sums->keys.count;
+	values = sums->values.items + sums->values.count;
+	sums->values.count = count;
+	values[0] = 1;
+	values[1] = sample->weights[0];
+	for (uint32_t i = 1; i < sums->nr_weights; i++)
+		values[1 + i] = sample->weights[i];
+	return 0;
 }
 
 int tp_sums_add(struct tp_sums *sums, const struct tp_sample *sample,
 		uint32_t task, uint32_t stack)
 {
-	struct tp_sum_group group = {
-		.time_ns = sample->time_ns,
-		.task = task,
-		.cpu = sample->cpu,
-		.class = sample->context | (uint32_t)sample->stack_end << 8 |
-			 (uint32_t)sample->flags << 16,
-	};
-	size_t stride = 1 + sums->nr_weights;
+	uint32_t class = sample->context | (uint32_t)sample->stack_end << 8 |
+			 (uint32_t)sample->flags << 16;
+	const struct tp_sum_group *last = &sums->last;
 	uint64_t *values;
-	uint32_t id;
-	int err;
+	uint32_t at;
 
-	err = in_last_group(sums, &group) ? 0 : enter_group(sums, &group);
-	if (err)
-		return err;
-	/* Room first, so that no key is ever left without its values. */
-	if (!tp_vec_extend(&sums->values, (sums->keys.keys.count + 1) * stride))
+	if (task != last->task || sample->cpu != last->cpu ||
+	    class != last->class || sample->time_ns < last->time_ns ||
+	    sample->time_ns >= sums->last_end_ns) {
+		struct tp_sum_group group = { sample->time_ns, task,
+					      sample->cpu, class, 0 };
+		int err = enter_group(sums, &group);
+
+		if (err)
+			return err;
+	}
+	if (!tp_vec_extend(&sums->latest_of_stack, (size_t)stack + 1))
 		return -ENOMEM;
-	err = tp_keys_add(&sums->keys, tp_key_pair(sums->last_id, stack), &id);
-	if (err < 0)
-		return err;
-	values = sums->values.items + id * stride;
+	at = find_sum(sums, stack);
+	if (!at)
+		return new_sum(sums, sample, stack);
+	values = sums->values.items + (at - 1) * (1 + (size_t)sums->nr_weights);
 	values[0]++;
 	for (uint32_t i = 0; i < sums->nr_weights; i++)
 		values[1 + i] += sample->weights[i];
 	return 0;
 }
 
-bool tp_sums_full(const struct tp_sums *sums)
-{
-	return sums->keys.keys.count >= MAX_SUMS;
-}
-
 static void put_group(struct tp_buffer *out, const struct tp_sum_group *group,
 		      const struct tp_sum_group *last, uint64_t head)
 {
+	if (group == last) {
+		tp_put_uleb(out, head);
+		return;
+	}
 	head |= group->time_ns != last->time_ns ? TP_SUM_TIME : 0;
 	head |= group->task != last->task ? TP_SUM_TASK : 0;
 	head |= group->cpu != last->cpu ? TP_SUM_CPU : 0;
@@ -98,11 +127,11 @@ int tp_sums_drain(struct tp_sums *sums, struct tp_spool *spool)
 	const struct tp_sum_group *last = &blank;
 	int64_t last_stack = 0;
 
-	tp_vec_for_each(key, &sums->keys.keys) {
+	tp_vec_for_each(key, &sums->keys) {
 		const struct tp_sum_group *group =
-			tp_intern_key(&sums->groups, (uint32_t)(*key >> 32));
+			tp_intern_key(&sums->groups, key->group);
 		bool odd_periods = values[1] != values[0];
-		int64_t stack = (uint32_t)*key;
+		int64_t stack = key->stack;
 
 		if (!out->size) {
 			tp_put_uleb(out, sums->nr_weights);
@@ -118,10 +147,12 @@ int tp_sums_drain(struct tp_sums *sums, struct tp_spool *spool)
 		values += 1 + sums->nr_weights;
 		last = group;
 		last_stack = stack;
+		sums->latest_of_stack.items[key->stack] = 0;
 		tp_spool_added(spool, TP_RECORD_SUMS);
 	}
 	tp_intern_clear(&sums->groups);
-	tp_keys_clear(&sums->keys);
+	sums->first_of_group.count = 0;
+	sums->keys.count = 0;
 	sums->values.count = 0;
 	sums->last_end_ns = 0;
 	return spool->error;
@@ -133,13 +164,15 @@ uint64_t tp_sums_size(const struct tp_sums *sums)
 	const size_t largest_key = 32;
 
 	return TP_RECORD_HEADER_SIZE +
-	       sums->keys.keys.count * (largest_key + (size_t)sums->nr_weights *
-							      TP_LEB_MAX_SIZE);
+	       sums->keys.count * (largest_key +
+				   (size_t)sums->nr_weights * TP_LEB_MAX_SIZE);
 }
 
 void tp_sums_free(struct tp_sums *sums)
 {
 	tp_intern_free(&sums->groups);
-	tp_keys_free(&sums->keys);
+	tp_vec_free(&sums->first_of_group);
+	tp_vec_free(&sums->keys);
+	tp_vec_free(&sums->latest_of_stack);
 	tp_vec_free(&sums->values);
 }

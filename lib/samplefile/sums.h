@@ -16,12 +16,22 @@ struct tp_sum_group {
 	uint32_t zero;
 };
 
+struct tp_sum_key {
+	uint32_t group;
+	uint32_t stack;
+	uint32_t earlier; /* one past the stack's previous sum, or 0 */
+};
+
+#define TP_MAX_SUMS 1500
+
 struct tp_sums {
 	uint64_t start_ns;
 	uint64_t slice_ns;
 	uint32_t nr_weights;
 	struct tp_intern groups;
-	struct tp_keys keys; /* group and stack */
+	TP_VEC(uint32_t) first_of_group; /* no sum before it is the group's */
+	TP_VEC(struct tp_sum_key) keys;
+	TP_VEC(uint16_t) latest_of_stack; /* one past its last sum, or 0 */
 	TP_VEC(uint64_t) values; /* for each key, a count and the weights */
 	/* Most samples are in the last one's group, until its slice ends. */
 	struct tp_sum_group last;
@@ -29,9 +39,15 @@ struct tp_sums {
 	uint64_t last_end_ns;
 };
 
+/* They must not be full. */
 int tp_sums_add(struct tp_sums *sums, const struct tp_sample *sample,
 		uint32_t task, uint32_t stack);
-bool tp_sums_full(const struct tp_sums *sums);
+
+static inline bool tp_sums_full(const struct tp_sums *sums)
+{
+	return sums->keys.count >= TP_MAX_SUMS;
+}
+
 /* Moves them all to the spool. */
 int tp_sums_drain(struct tp_sums *sums, struct tp_spool *spool);
 /* No less than the bytes that a drain would add. */

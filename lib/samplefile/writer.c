@@ -15,6 +15,15 @@
 #define SPARE_NODES 65536U
 /* A task or an image counts as this many nodes towards being full. */
 #define NODES_PER_NAME 4
+/* The outer frames of the last sample that are kept to compare with. */
+#define PATH_FRAMES 64U
+#define RECENT_CALLS 1024U
+
+struct call {
+	uint64_t frame;
+	uint32_t parent;
+	uint32_t stack; /* 0: an empty entry */
+};
 
 struct task_key {
 	uint32_t pid;
@@ -35,11 +44,16 @@ struct tp_writer {
 	struct tp_keys symbols;
 	struct tp_intern tasks;
 	uint32_t last_task;
+	struct task_key last_key;
 	struct tp_keys frames;
 	/* Parent and frame. Stack 0 is empty, and stack n is key n - 1. */
 	struct tp_keys nodes;
-	/* By stack. Most calls repeat the last, which saves two look-ups. */
-	TP_VEC(uint32_t) last_callee;
+	/* Outermost first. Most samples differ from the last in a few frames. */
+	uint32_t path_length;
+	uint64_t path_frames[PATH_FRAMES];
+	uint32_t path_stacks[PATH_FRAMES];
+	/* A hit saves two look-ups. */
+	struct call recent[RECENT_CALLS];
 };
 
 static int put_item(struct tp_writer *writer, enum tp_record_type type,
@@ -88,8 +102,6 @@ int tp_writer_open(struct tp_writer **result, const struct tp_segment *segment,
 	tp_put_uint(header, TP_FORMAT_MAJOR, 2, false);
 	tp_put_uint(header, TP_FORMAT_MINOR, 2, false);
 	err = put_item(writer, TP_RECORD_SEGMENT, segment);
-	if (!err && !tp_vec_push(&writer->last_callee, 0))
-		err = -ENOMEM;
 	if (err)
 		tp_writer_free(writer);
 	else
@@ -109,7 +121,6 @@ void tp_writer_free(struct tp_writer *writer)
 	tp_intern_free(&writer->tasks);
 	tp_keys_free(&writer->frames);
 	tp_keys_free(&writer->nodes);
-	tp_vec_free(&writer->last_callee);
 	free(writer);
 }
 
@@ -196,17 +207,24 @@ int tp_writer_remark(struct tp_writer *writer, const struct tp_remark *remark)
 static bool is_last_task(const struct tp_writer *writer,
 			 const struct tp_sample *sample)
 {
-	const struct task_key *last;
+	const struct task_key *last = &writer->last_key;
 
-	if (writer->last_task == TP_NOT_FOUND)
+	if (writer->last_task == TP_NOT_FOUND || last->tid != sample->tid ||
+	    last->pid != sample->pid)
 		return false;
-	last = tp_intern_key(&writer->tasks, writer->last_task);
-	return last->tid == sample->tid && last->pid == sample->pid &&
-	       !strncmp(last->comm, sample->comm, sizeof(last->comm));
+	/* For so few bytes, a call of strncmp() costs three times as much. */
+	for (size_t i = 0; i < sizeof(last->comm); i++) {
+		if (last->comm[i] != sample->comm[i])
+			return false;
+		if (!last->comm[i])
+			break;
+	}
+	return true;
 }
 
 /* Makes the sample's task the last one. */
-static int use_task(struct tp_writer *writer, const struct tp_sample *sample)
+static TP_NOINLINE int use_task(struct tp_writer *writer,
+				const struct tp_sample *sample)
 {
 	struct task_key key = { .pid = sample->pid, .tid = sample->tid };
 	struct tp_task task = { .pid = sample->pid, .tid = sample->tid };
@@ -214,6 +232,7 @@ static int use_task(struct tp_writer *writer, const struct tp_sample *sample)
 	int err;
 
 	memcpy(key.comm, sample->comm, strnlen(sample->comm, sizeof(key.comm)));
+	writer->last_key = key;
 	err = tp_intern_add(&writer->tasks, &key, sizeof(key),
 			    &writer->last_task);
 	if (err <= 0)
@@ -270,8 +289,9 @@ static bool overfull(const struct tp_writer *writer)
 	return load(writer) >= (size_t)writer->max_nodes + SPARE_NODES;
 }
 
-/* Makes `frame` the last callee of `parent`. */
-static int use_callee(struct tp_writer *writer, uint32_t parent, uint64_t frame)
+/* Finds or defines the stack in which `parent` has called `frame`. */
+static TP_NOINLINE int use_callee(struct tp_writer *writer, uint32_t parent,
+				  uint64_t frame, struct call *call)
 {
 	uint32_t frame_id = tp_keys_find(&writer->frames, frame);
 	struct tp_buffer *items;
@@ -285,13 +305,11 @@ static int use_callee(struct tp_writer *writer, uint32_t parent, uint64_t frame)
 		      0;
 	if (err)
 		return err;
-	if (!tp_vec_extend(&writer->last_callee, writer->nodes.keys.count + 2))
-		return -ENOMEM;
 	err = tp_keys_add(&writer->nodes, tp_key_pair(parent, frame_id),
 			  &stack);
 	if (err < 0)
 		return err;
-	writer->last_callee.items[parent] = ++stack;
+	*call = (struct call){ frame, parent, ++stack };
 	if (!err)
 		return 0;
 	items = numbered_items(writer, TP_RECORD_STACKS, stack);
@@ -300,49 +318,60 @@ static int use_callee(struct tp_writer *writer, uint32_t parent, uint64_t frame)
 	return tp_spool_added(&writer->spool, TP_RECORD_STACKS);
 }
 
-/* Follows last callees for as long as they match. Returns the frames left. */
-static const uint64_t *follow_callees(const struct tp_writer *writer,
-				      const uint64_t *innermost,
-				      const uint64_t *end, uint32_t *stack)
+/* How many of the sample's outer frames are those of the last one. */
+static TP_NOINLINE uint32_t shared_depth(const struct tp_writer *writer,
+					 const struct tp_sample *sample)
 {
-	const uint32_t *last_callee = writer->last_callee.items;
-	const uint64_t *frames = writer->frames.keys.items;
-	const uint64_t *nodes = writer->nodes.keys.items;
-	uint32_t at = *stack;
+	uint32_t most = TP_MIN(writer->path_length, sample->nr_frames);
+	const uint64_t *frame = sample->frames + sample->nr_frames;
+	const uint64_t *known = writer->path_frames;
+	const uint64_t *end = known + (most & ~3U);
 
-	for (; end != innermost; end--) {
-		uint32_t callee = last_callee[at];
-
-		if (!callee || frames[(uint32_t)nodes[callee - 1]] != end[-1])
-			break;
-		at = callee;
+	while (known != end && known[0] == frame[-1] && known[1] == frame[-2] &&
+	       known[2] == frame[-3] && known[3] == frame[-4]) {
+		known += 4;
+		frame -= 4;
 	}
-	*stack = at;
-	return end;
+	for (end = writer->path_frames + most; known != end; known++)
+		if (*known != *--frame)
+			break;
+	return (uint32_t)(known - writer->path_frames);
 }
 
 static int use_stack(struct tp_writer *writer, const struct tp_sample *sample,
-		     uint32_t *stack)
+		     uint32_t *result)
 {
-	const uint64_t *end;
-	int err;
+	uint32_t depth = sample->nr_frames ? shared_depth(writer, sample) : 0;
+	uint32_t stack = depth ? writer->path_stacks[depth - 1] : 0;
 
-	*stack = 0;
-	if (!sample->nr_frames)
-		return 0;
-	for (end = sample->frames + sample->nr_frames;;) {
-		end = follow_callees(writer, sample->frames, end, stack);
-		if (end == sample->frames)
-			return 0;
-		err = use_callee(writer, *stack, *--end);
-		if (err)
-			return err;
-		*stack = writer->last_callee.items[*stack];
+	for (; depth < sample->nr_frames; depth++) {
+		uint64_t frame = sample->frames[sample->nr_frames - 1 - depth];
+		struct call *call =
+			&writer->recent[tp_hash_word(stack << 12,
+						     (uint32_t)frame) %
+					RECENT_CALLS];
+
+		if (call->frame != frame || call->parent != stack ||
+		    !call->stack) {
+			int err = use_callee(writer, stack, frame, call);
+
+			if (err)
+				return err;
+		}
+		stack = call->stack;
+		if (depth < PATH_FRAMES) {
+			writer->path_frames[depth] = frame;
+			writer->path_stacks[depth] = stack;
+			writer->path_length = depth + 1;
+		}
 	}
+	*result = stack;
+	return 0;
 }
 
 /* A record of sums codes each against the last, so two drains can't share. */
-static int drain_sums(struct tp_writer *writer, const struct tp_totals *totals)
+static TP_NOINLINE int drain_sums(struct tp_writer *writer,
+				  const struct tp_totals *totals)
 {
 	tp_sums_drain(&writer->sums, &writer->spool);
 	if (totals)
