@@ -63,6 +63,10 @@ static u32 walk_user(struct tp_cpu *cpu, struct pt_regs *regs,
 	tp_walk_user(cpu->session->walker, &cpu->space, regs, stack);
 	if (unlikely(stack->copy_size))
 		copy_bytes = append_copy(cpu, sample, stack);
+	else if (unlikely(!cpu->space.program.runtime.size) &&
+		 stack->end == TICKPROF_END_COMPLETE && stack->nr_frames > 1)
+		tp_space_find_runtime(&cpu->space,
+				      &stack->frames[stack->nr_frames - 1]);
 	tp_space_leave(&cpu->space);
 	pagefault_enable();
 	return copy_bytes;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <linux/hash.h>
+#include <linux/sched/task_stack.h>
 
 #include "kernel/file.h"
 #include "kernel/layout.h"
@@ -9,14 +10,24 @@
 /* Above the initial stack pointer: the outermost frame, but no environment. */
 #define ENTRY_FRAME_BYTES 64
 
-void tp_space_enter_unlocked(struct tp_space *space)
+/*
+ * The callback is no NMI, and an rwsem's inner locks are raw and are held only
+ * with interrupts off, so trying and unlocking are safe here. Not so on
+ * PREEMPT_RT, whose unlock can turn interrupts on.
+ */
+static bool try_lock(struct tp_space *space)
 {
-	struct tp_session *session = space->session;
-
-	space->locked = NULL;
-	if (TP_PREEMPT_RT)
-		space->layout = tp_layouts_find(session->layouts,
+	if (space->tried_lock)
+		return !TP_PREEMPT_RT && space->locked;
+	space->tried_lock = true;
+	if (TP_PREEMPT_RT) {
+		space->layout = tp_layouts_find(space->session->layouts,
 						space->program.file_epoch);
+		return false;
+	}
+	if (likely(mmap_read_trylock(current->mm)))
+		space->locked = current->mm;
+	return space->locked;
 }
 
 u32 tp_space_request_maps(struct tp_space *space, unsigned long sp)
@@ -104,24 +115,69 @@ static noinline bool find_locked(struct tp_space *space, unsigned long address,
 	return true;
 }
 
-bool tp_space_find_code(struct tp_space *space, unsigned long address,
-			struct tp_code_range *range)
+static bool holds(const struct tp_code_range *range, u64 frame)
+{
+	return (frame & ~(TICKPROF_FRAME_EXACT | TICKPROF_FRAME_THUMB)) -
+		       range->frame <
+	       range->size;
+}
+
+static bool on_first_stack(unsigned long sp)
+{
+	const struct mm_struct *mm = current->mm;
+	unsigned long top = READ_ONCE(mm->start_stack);
+
+	/* The kernel made it, and counts its pages. */
+	return sp <= top && (top - sp) >> PAGE_SHIFT <= READ_ONCE(mm->stack_vm);
+}
+
+void tp_space_find_runtime(struct tp_space *space, const u64 *outermost)
 {
 	unsigned int i;
 
-	if (address - space->program.text.start < space->program.text.size) {
-		*range = space->program.text;
-		return true;
+	/* A coroutine's first call might be into a plug-in. */
+	if (!space->nr_ranges || !holds(&space->program.text, *outermost) ||
+	    !on_first_stack(user_stack_pointer(task_pt_regs(current))))
+		return;
+	for (i = 0; i < space->nr_ranges; i++) {
+		const struct tp_code_range *range = &space->ranges[i];
+
+		if (holds(range, outermost[-1]) &&
+		    !(range->frame &
+		      (TICKPROF_FRAME_ANON | TICKPROF_FRAME_RAW)))
+			space->program.runtime = *range;
 	}
+}
+
+static noinline bool find_other_code(struct tp_space *space,
+				     unsigned long address,
+				     struct tp_code_range *range)
+{
+	unsigned int i;
+
 	for (i = 0; i < space->nr_ranges; i++) {
 		if (address - space->ranges[i].start < space->ranges[i].size) {
 			*range = space->ranges[i];
 			return true;
 		}
 	}
-	if (TP_PREEMPT_RT || unlikely(!space->locked))
+	if (unlikely(!try_lock(space)))
 		return find_unlocked(space, address, range);
 	return find_locked(space, address, range);
+}
+
+bool tp_space_find_code(struct tp_space *space, unsigned long address,
+			struct tp_code_range *range)
+{
+	const struct tp_program *program = &space->program;
+
+	if (address - program->text.start < program->text.size)
+		*range = program->text;
+	else if (address - program->runtime.start < program->runtime.size)
+		*range = program->runtime;
+	else
+		return find_other_code(space, address, range);
+	return true;
 }
 
 /* A thread's stack, or one that the program has made for itself. */
@@ -132,7 +188,7 @@ static noinline unsigned long other_stack_end(struct tp_space *space,
 	struct vm_area_struct *vma;
 	unsigned long end;
 
-	if (TP_PREEMPT_RT || !space->locked) {
+	if (!try_lock(space)) {
 		end = tp_layouts_stack_end(layouts, sp);
 		if (!end)
 			tp_space_request_maps(space, sp);
@@ -147,11 +203,7 @@ static noinline unsigned long other_stack_end(struct tp_space *space,
 
 unsigned long tp_space_stack_end(struct tp_space *space, unsigned long sp)
 {
-	const struct mm_struct *mm = current->mm;
-	unsigned long top = READ_ONCE(mm->start_stack);
-
-	/* The kernel made the first stack, and counts its pages. */
-	if (sp <= top && (top - sp) >> PAGE_SHIFT <= READ_ONCE(mm->stack_vm))
-		return top + ENTRY_FRAME_BYTES;
+	if (on_first_stack(sp))
+		return READ_ONCE(current->mm->start_stack) + ENTRY_FRAME_BYTES;
 	return other_stack_end(space, sp);
 }

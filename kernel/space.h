@@ -18,10 +18,12 @@ struct tp_session;
 /*
  * The text of the program last sampled. Unlike a library, a program is neither
  * unloaded nor rewritten while it runs, so one look-up serves many samples. The
- * stamp catches those that unpack themselves.
+ * stamp catches those that unpack themselves. The same goes for the library
+ * that started it, in which every stack ends.
  */
 struct tp_program {
 	struct tp_code_range text; /* of size 0 if not known */
+	struct tp_code_range runtime; /* the same */
 	struct tp_run run;
 	unsigned long stamp;
 	u32 file_epoch;
@@ -30,6 +32,7 @@ struct tp_program {
 struct tp_space {
 	struct tp_session *session;
 	/* For this sample: */
+	bool tried_lock;
 	struct mm_struct *locked; /* NULL without the lock */
 	const struct tp_layout *layout; /* in its place; may be NULL */
 	u32 maps;
@@ -54,39 +57,33 @@ static inline void tp_space_reset(struct tp_space *space)
 	space->nr_ranges = 0;
 }
 
-void tp_space_enter_unlocked(struct tp_space *space);
-
-/*
- * The callback is no NMI, and an rwsem's inner locks are raw and are held only
- * with interrupts off, so trying and unlocking are safe here. Not so on
- * PREEMPT_RT, whose unlock can turn interrupts on.
- */
 static inline void tp_space_enter(struct tp_space *space, u32 file_epoch)
 {
 	struct tp_program *program = &space->program;
 	struct tp_run run = tp_current_run();
-	struct mm_struct *mm = current->mm;
-	unsigned long stamp = tp_mm_stamp(mm);
+	unsigned long stamp = tp_mm_stamp(current->mm);
 
 	if (unlikely(!tp_same_run(&program->run, &run) ||
 		     program->stamp != stamp ||
 		     program->file_epoch != file_epoch)) {
 		program->text.size = 0;
+		program->runtime.size = 0;
 		program->run = run;
 		program->stamp = stamp;
 		program->file_epoch = file_epoch;
 	}
-	if (!TP_PREEMPT_RT && likely(mmap_read_trylock(mm)))
-		space->locked = mm;
-	else
-		tp_space_enter_unlocked(space);
+	space->tried_lock = false;
+	space->locked = NULL;
 }
 
 static inline void tp_space_leave(struct tp_space *space)
 {
-	if (likely(space->locked))
+	if (space->locked)
 		mmap_read_unlock(space->locked);
 }
+
+/* After a complete walk of two frames or more. `outermost` is the last one. */
+void tp_space_find_runtime(struct tp_space *space, const u64 *outermost);
 
 /* As tp_maps_request(), but at most one snapshot serves the sample. */
 u32 tp_space_request_maps(struct tp_space *space, unsigned long sp);

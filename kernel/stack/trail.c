@@ -20,6 +20,32 @@ void tp_trail_clear(struct tp_trail *trail)
 	trail->nr_missed = 0;
 	trail->nr_steps = 0;
 	trail->nr_ranges = 0;
+	trail->complete = false;
+}
+
+static bool use_range(struct tp_trail *trail, const struct tp_code_range *code,
+		      const struct tp_trail_step *step)
+{
+	unsigned int i = 0;
+
+	while (i < trail->nr_ranges &&
+	       trail->ranges[i].code.start != code->start)
+		i++;
+	if (i == TP_TRAIL_RANGES)
+		return false;
+	if (i == trail->nr_ranges)
+		trail->ranges[trail->nr_ranges++].code = *code;
+	trail->ranges[i].last_user = step;
+	return true;
+}
+
+void tp_trail_complete(struct tp_trail *trail, u64 encoded,
+		       const struct tp_code_range *code)
+{
+	trail->frames[trail->nr_steps] = encoded;
+	trail->complete =
+		trail->nr_steps &&
+		use_range(trail, code, &trail->steps[trail->nr_steps - 1]);
 }
 
 bool tp_trail_add(struct tp_trail *trail, const struct tp_step_frame *from,
@@ -27,17 +53,9 @@ bool tp_trail_add(struct tp_trail *trail, const struct tp_step_frame *from,
 		  const struct tp_code_range *code)
 {
 	struct tp_trail_step *step = &trail->steps[trail->nr_steps];
-	unsigned int i = 0;
 
-	while (i < trail->nr_ranges &&
-	       trail->ranges[i].code.start != code->start)
-		i++;
-	if (trail->nr_steps == TP_TRAIL_STEPS || i == TP_TRAIL_RANGES)
+	if (trail->nr_steps == TP_TRAIL_STEPS || !use_range(trail, code, step))
 		return false;
-	if (i == trail->nr_ranges)
-		trail->ranges[trail->nr_ranges++].code = *code;
-	trail->ranges[i].last_user = step;
-
 	step->sp = from->regs[TICKPROF_REG_SP];
 	step->pc = from->pc;
 	step->flags = from->flags;
@@ -111,24 +129,32 @@ void tp_trail_finish(struct tp_trail *trail, const struct tp_step_frame *end,
 	}
 }
 
+static __always_inline unsigned long changes(const struct tp_trail_step *step,
+					     const struct tp_step_reach *reach,
+					     unsigned int word_size)
+{
+	return (load(reach, step->return_address.at, word_size) ^
+		step->return_address.value) |
+	       (load(reach, step->frame_pointer.at, word_size) ^
+		step->frame_pointer.value);
+}
+
 /* A step reads only between its own sp and the next, so all is in reach. */
 static __always_inline const struct tp_trail_step *first_that_holds(
 	const struct tp_trail *trail, const struct tp_step_reach *reach,
 	unsigned long sp, unsigned int word_size)
 {
-	const struct tp_trail_step *step = trail->steps + trail->nr_steps - 1;
+	const struct tp_trail_step *step = trail->steps + trail->nr_steps;
 	const struct tp_trail_step *first = trail->steps;
 
-	while (first <= step && first->sp < sp)
+	while (first != step && first->sp < sp)
 		first++;
-	for (; step >= first; step--) {
-		if ((load(reach, step->return_address.at, word_size) ^
-		     step->return_address.value) |
-		    (load(reach, step->frame_pointer.at, word_size) ^
-		     step->frame_pointer.value))
-			break;
-	}
-	return step + 1;
+	while (step > first + 1 && !(changes(step - 1, reach, word_size) |
+				     changes(step - 2, reach, word_size)))
+		step -= 2;
+	if (step > first && !changes(step - 1, reach, word_size))
+		step--;
+	return step;
 }
 
 unsigned long tp_trail_check(struct tp_trail *trail,
@@ -152,7 +178,8 @@ unsigned long tp_trail_check(struct tp_trail *trail,
 		return TP_TRAIL_NOWHERE;
 
 	/* The window may have moved on by the time that these are wanted. */
-	for (reg = TICKPROF_REG_FP; reg <= TICKPROF_REG_FP2; reg++) {
+	for (reg = TICKPROF_REG_FP; !trail->complete && reg <= TICKPROF_REG_FP2;
+	     reg++) {
 		struct tp_trail_source *source = &trail->sources[reg];
 
 		source->value = source->at >= sp ?
@@ -218,14 +245,18 @@ unsigned long tp_trail_follow(struct tp_trail *trail, struct tp_view *view,
 	    step->needed_value != frame->regs[step->needed_reg])
 		return sp + 1;
 
-	count = end - step;
+	count = end - step + trail->complete;
 	if (count > stack->max_frames - stack->nr_frames ||
 	    !has_same_code(trail, step, view))
 		return TP_TRAIL_NOWHERE;
 	memcpy(stack->frames + stack->nr_frames,
-	       trail->frames + trail->nr_steps - count, count * sizeof(u64));
+	       trail->frames + (step - trail->steps), count * sizeof(u64));
 	stack->nr_frames += count;
 	trail->nr_missed -= count;
+	if (trail->complete) {
+		frame->regs[TICKPROF_REG_SP] = trail->end.regs[TICKPROF_REG_SP];
+		return TP_TRAIL_COMPLETE;
+	}
 	jump_to_end(trail, step, frame);
 	return TP_TRAIL_NOWHERE;
 }

@@ -17,6 +17,8 @@
 
 /* No walk reaches this stack pointer. */
 #define TP_TRAIL_NOWHERE ULONG_MAX
+/* The trail has led to the outermost frame. */
+#define TP_TRAIL_COMPLETE 0
 
 struct tp_trail_word {
 	unsigned long at;
@@ -48,6 +50,7 @@ struct tp_trail {
 	int nr_missed;
 	unsigned int nr_steps;
 	unsigned int nr_ranges;
+	bool complete; /* then the outermost frame follows those of the steps */
 	/* In this sample, the first step from which the rest still holds. */
 	const struct tp_trail_step *next;
 	struct tp_step_frame end;
@@ -57,7 +60,7 @@ struct tp_trail {
 		const struct tp_trail_step *last_user;
 	} ranges[TP_TRAIL_RANGES];
 	struct tp_trail_step steps[TP_TRAIL_STEPS]; /* innermost first */
-	u64 frames[TP_TRAIL_STEPS];
+	u64 frames[TP_TRAIL_STEPS + 1];
 };
 
 /*
@@ -70,6 +73,9 @@ bool tp_trail_add(struct tp_trail *trail, const struct tp_step_frame *from,
 		  const struct tp_code_range *code);
 void tp_trail_finish(struct tp_trail *trail, const struct tp_step_frame *end,
 		     const struct tp_step_reach *reach);
+/* Then, if that frame is the outermost, says so. */
+void tp_trail_complete(struct tp_trail *trail, u64 encoded,
+		       const struct tp_code_range *code);
 
 /*
  * At the start of a walk, finds how much of the trail still holds. Returns the
@@ -81,7 +87,7 @@ unsigned long tp_trail_check(struct tp_trail *trail,
 
 /*
  * If @frame is on the trail, moves it to the end and pushes the frames on the
- * way. Returns the sp at which to try again.
+ * way. Returns the sp at which to try again, or TP_TRAIL_COMPLETE.
  */
 unsigned long tp_trail_follow(struct tp_trail *trail, struct tp_view *view,
 			      struct tp_step_frame *frame,

@@ -275,6 +275,20 @@ static noinline void walk_known_frames(struct tp_cpu_walker *cpu,
 		walk_known(cpu, stack, compat);
 }
 
+static void complete_trail(struct tp_cpu_walker *cpu, struct tp_trail *trail)
+{
+	const struct tp_known_frame *known;
+	u64 encoded;
+
+	if (!tp_view_find_code(&cpu->view, trail->end.pc))
+		return;
+	encoded = encode(&cpu->view.code, trail->end.pc,
+			 trail->end.flags & TP_STEP_THUMB);
+	known = tp_known_find(cpu, encoded);
+	if (known && known->rule.kind == TICKPROF_RULE_OUTERMOST)
+		tp_trail_complete(trail, encoded, &cpu->view.code);
+}
+
 /* Goes ahead of the walk for as long as the steps are quick, and comes back. */
 static noinline void lay_trail(struct tp_rules *rules,
 			       struct tp_cpu_walker *cpu,
@@ -297,8 +311,22 @@ static noinline void lay_trail(struct tp_rules *rules,
 				      &tp_known_find(cpu, encoded)->rule,
 				      encoded, &cpu->view.code));
 		tp_trail_finish(trail, &from, &cpu->reach);
+		complete_trail(cpu, trail);
 	}
 	cpu->frame = start;
+}
+
+/* A trail that is in use ends where the stack's next large gap begins. */
+static unsigned long bytes_to_read(const struct tp_cpu_walker *cpu,
+				   const struct tp_trail *trail)
+{
+	unsigned long to_end = trail->end.regs[TICKPROF_REG_SP] -
+			       cpu->frame.regs[TICKPROF_REG_SP];
+
+	if (unlikely(trail->nr_missed > MAX_MISSED_FRAMES))
+		return TP_VIEW_BYTES;
+	return trail->nr_steps && to_end < TP_VIEW_BYTES ? to_end :
+							   cpu->last_extent;
 }
 
 static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
@@ -312,7 +340,7 @@ static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 	struct tp_view *view = &cpu->view;
 	int result;
 
-	tp_view_enter_stack(view, *sp, cpu->last_extent);
+	tp_view_enter_stack(view, *sp, bytes_to_read(cpu, trail));
 	if (unlikely(trail->nr_missed > MAX_MISSED_FRAMES))
 		lay_trail(rules, cpu, trail);
 	cpu->trail_sp = tp_trail_check(trail, frame, &view->memory);
@@ -322,7 +350,10 @@ static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		if (*sp >= cpu->trail_sp && cpu->trail_sp != TP_TRAIL_NOWHERE) {
 			cpu->trail_sp =
 				tp_trail_follow(trail, view, frame, stack);
-			continue;
+			if (cpu->trail_sp != TP_TRAIL_COMPLETE)
+				continue;
+			result = TICKPROF_END_COMPLETE;
+			break;
 		}
 		result = walk_one(rules, cpu, stack);
 		if (result != TP_STEP_OK)

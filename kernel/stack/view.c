@@ -4,8 +4,6 @@
 #include "kernel/compat/compat.h"
 #include "kernel/stack/view.h"
 
-#define BUFFER_BYTES 4096
-
 /* A call to copy costs as much as several hundred bytes of it. */
 #define MOVE_BYTES 1024
 
@@ -73,7 +71,7 @@ static enum tp_step_answer read_code(struct tp_step_memory *memory,
 
 bool tp_view_init(struct tp_view *view)
 {
-	view->buffer = kmalloc(BUFFER_BYTES, GFP_KERNEL);
+	view->buffer = kmalloc(TP_VIEW_BYTES, GFP_KERNEL);
 	view->memory.bytes = view->buffer;
 	view->memory.move = move_window;
 	view->memory.read_code = read_code;
@@ -95,9 +93,9 @@ void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
 		view->memory.limit = 0;
 		return;
 	}
-	fill_window(
-		view, view->floor,
-		min_t(unsigned long, round_up(expected + 8, 32), BUFFER_BYTES));
+	fill_window(view, view->floor,
+		    min_t(unsigned long, round_up(expected + 8, 32),
+			  TP_VIEW_BYTES));
 }
 
 void tp_view_copy_stack(unsigned long sp, u8 *to, unsigned long size)

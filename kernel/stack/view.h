@@ -10,6 +10,9 @@
 #include "kernel/stack/walk.h"
 #include "lib/unwind/step.h"
 
+/* The most of a stack that is read at once. */
+#define TP_VIEW_BYTES 4096
+
 struct tp_view {
 	struct tp_step_memory memory;
 	struct tp_code_range code; /* the one last asked for */
