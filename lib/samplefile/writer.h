@@ -47,7 +47,7 @@ struct tp_sample {
  * full, and so sets the writer's memory, at up to 40 bytes a node; 0 gives a
  * default that suits a board.
  */
-int tp_writer_open(struct tp_writer **writer, const struct tp_segment *segment,
+int tp_writer_open(struct tp_writer **result, const struct tp_segment *segment,
 		   uint32_t max_nodes, const struct tp_writer_ops *ops,
 		   void *data);
 /* Writes nothing: flush first. NULL is harmless. */
