@@ -91,7 +91,7 @@ u32 tp_files_special(struct tp_files *files, struct vm_area_struct *vma)
 	name = vma->vm_ops->name(vma) ?: "";
 	if (!strcmp(name, "[sigpage]"))
 		image = TP_IMAGE_SIGPAGE;
-	else if (strcmp(name, "[vdso]"))
+	else if (strcmp(name, "[vdso]") != 0)
 		return TICKPROF_IMAGE_UNKNOWN;
 	else if (IS_ENABLED(CONFIG_COMPAT) && !upper_32_bits(vma->vm_start))
 		image = TP_IMAGE_COMPAT_VDSO;

@@ -220,6 +220,7 @@ static void publish_layout(struct tp_layouts *layouts, const struct tp_run *run,
 static void take_snapshot(struct tp_session *session,
 			  const struct request_for_maps *request)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): used on RT */
 	u32 file_epoch = READ_ONCE(session->files->epoch);
 	struct snapshot snapshot = {};
 

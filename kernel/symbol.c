@@ -13,6 +13,7 @@ static int parse(char *printed, unsigned long size,
 	char *plus = strchr(printed, '+');
 	unsigned long into, length;
 
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel has no strtoul() */
 	if (!plus || sscanf(plus, "+%lx/%lx", &into, &length) != 2 ||
 	    into > query->offset || into >= length)
 		return -ENOENT;

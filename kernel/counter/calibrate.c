@@ -38,7 +38,7 @@ static void run_trial(struct calibration *calibration)
 {
 	const struct tp_counter_set *set = calibration->set;
 	struct tp_interrupt_cost *least = calibration->least;
-	struct tp_interrupt_cost readings[2];
+	struct tp_interrupt_cost readings[2] = {};
 	const struct tp_interrupt_cost *before, *after;
 	unsigned int turn = 0, i;
 
