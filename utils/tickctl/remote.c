@@ -34,8 +34,8 @@ static const char help[] =
 	"The board's end of `tickprof record --via` and `tickprof top --via`. It takes its\n"
 	"request on standard input, and is not meant to be run by hand.\n"
 	"\n"
-	"Example, on the host:\n"
-	"  tickprof record --via 'ssh root@board' -a --duration 10\n";
+	"Example:\n"
+	"  tickprof record --via 'ssh root@board' -a --duration 10   # on the host\n";
 
 struct remote {
 	struct tp_link link;
