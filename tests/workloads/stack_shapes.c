@@ -136,6 +136,8 @@ static FRAME void damaged(enum damage what, uintptr_t value)
 	*slot = value ? value : (uintptr_t)__builtin_frame_address(0);
 	work();
 	*slot = saved;
+	/* Or the epilogue could load the word before it is mended. */
+	__asm__ volatile("" : : : "memory");
 }
 
 static FRAME void above_damage(enum damage what, uintptr_t value)
