@@ -19,7 +19,7 @@ noinst_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =
 # Whole folders, so that a new test, page or driver file needs no line here.
-EXTRA_DIST = COPYING.LIB kernel
+EXTRA_DIST = COPYING.LIB kernel man
 
 noinst_LIBRARIES = libboard.a
 libboard_a_SOURCES =
