@@ -75,7 +75,7 @@ verb_fuzz() {
 			# From the seeds alone, so that every run is much the same.
 			rm -rf "$BUILD/fuzz/corpus/$name"
 			fuzz_run "$name" "$BUILD/fuzz/corpus/$name" -seed=1 -runs="$runs" \
-				-max_total_time=10 || status=1
+				-max_total_time=30 || status=1
 		else
 			fuzz_run "$name" "$CACHE/fuzz/$name" \
 				-max_total_time="$seconds" || status=1
