@@ -46,8 +46,11 @@ sample_rate() {
 	if [[ $1 == *.tprof ]]; then
 		tickprof info --json "$1" 2>/dev/null |
 			jq 'if .lost > 0 then error("\(.lost) samples were lost")
+				elif .throttled > 0 then error("the rate was lowered")
 				else .stored * 1e9 / .duration_ns end'
 	else
+		assert_no_match "$(perf report -f --stats -i "$1" 2>/dev/null)" \
+			'(LOST|THROTTLE) events: +[1-9]'
 		perf script -f -i "$1" -G -F time 2>/dev/null | awk '
 			NR == 1 { first = $1 + 0 }
 			END { print (NR - 1) / ($1 - first) }'
