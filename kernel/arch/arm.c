@@ -3,6 +3,7 @@
 #include "kernel/arch/arch.h"
 #include "kernel/compat/arm_unwind.h"
 #include "kernel/compat/compat.h"
+#include "kernel/text.h"
 
 /* Entry code leaves a hole of at most this size above the saved registers. */
 #define MAX_ENTRY_HOLE 128
@@ -83,7 +84,8 @@ static bool step_by_table(struct tp_step_frame *frame,
 		.pc = tp_step_rule_address(frame),
 	};
 
-	if (!tp_arm_unwind_frame(&state))
+	/* In generated code, the unwinder would print a warning each time. */
+	if (!tp_kernel_text(frame->pc) || !tp_arm_unwind_frame(&state))
 		return false;
 	tp_step_set_return(&caller, state.pc);
 	/*

@@ -50,6 +50,10 @@ i386) COMPAT_CC=(--cc i686-linux-gnu-gcc -fno-omit-frame-pointer) ;;
 *) COMPAT_CC=() ;;
 esac
 
+# Flags that sign return addresses, on the board that can.
+SIGNED=()
+[[ $BOARD != arm64-max ]] || SIGNED=(-mbranch-protection=pac-ret+leaf)
+
 # A stripped C library is expected here, so its warning would only be noise.
 stacks_of() {
 	folded "$1" 2> >(sed '/it is stripped/d' >&2)
