@@ -284,6 +284,7 @@ static int begin_run(struct profiler *profiler, struct tp_error *error)
 int profiler_start(struct profiler *profiler, struct tp_error *error)
 {
 	struct recorder *recorder = &profiler->recorder;
+	bool had_store = profiler->store;
 	int err = 0;
 
 	if (profiler_is_sampling(profiler))
@@ -301,10 +302,14 @@ int profiler_start(struct profiler *profiler, struct tp_error *error)
 		err = profiler_open_store(profiler, error);
 	if (!err)
 		err = begin_run(profiler, error);
-	if (err)
-		release(profiler);
-	else
+	if (!err) {
 		profiler->failure = 0;
+		return 0;
+	}
+	release(profiler);
+	/* The settings that it was made for are about to be taken back. */
+	if (!had_store)
+		profiler_close_store(profiler);
 	return err;
 }
 

@@ -41,9 +41,12 @@ int snapshot_save(const struct tp_sessions *sessions, struct store *store,
 			      name);
 	else
 		err = tp_session_rename(sessions, UNFINISHED, name, error);
-	if (err)
+	if (err) {
 		remove_session(sessions, UNFINISHED);
-	return err;
+		return err;
+	}
+	err = sync_file(sessions->fd);
+	return err ? fail_to_write(error, err, sessions->path) : 0;
 }
 
 int trigger_init(struct trigger *trigger, struct tp_error *error)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "daemon/store.h"
@@ -204,6 +205,20 @@ static int take_stock(struct folder_store *folder, struct tp_error *error)
 		     0;
 }
 
+/* Leaves half of a small disk to others, but trims nothing that is there. */
+static uint64_t default_cap(const struct folder_store *folder)
+{
+	uint64_t size = folder->store.size, cap;
+	struct statvfs disk;
+
+	if (fstatvfs(folder->folder_fd, &disk) || !disk.f_blocks)
+		return TP_DEFAULT_MAX_SIZE;
+	cap = (size + (uint64_t)disk.f_bavail * disk.f_frsize) / 2;
+	cap = TP_MAX(cap, size);
+	cap = TP_MAX(cap, TP_LEAST_MAX_SIZE);
+	return TP_MIN(cap, TP_DEFAULT_MAX_SIZE);
+}
+
 int folder_store_open(struct store **result, const struct tp_sessions *sessions,
 		      uint64_t cap, struct tp_error *error)
 {
@@ -215,8 +230,6 @@ int folder_store_open(struct store **result, const struct tp_sessions *sessions,
 		return fail_to_write(error, -ENOMEM, sessions->path);
 	store = &folder->store;
 	store->ops = &folder_ops;
-	store->cap = cap ? cap : TP_DEFAULT_MAX_SIZE;
-	store->segment_size = store->cap / STORE_SEGMENTS;
 	snprintf(store->name, sizeof(store->name), "%s/" TP_SESSION_CURRENT,
 		 sessions->path);
 	folder->fd = -1;
@@ -224,6 +237,8 @@ int folder_store_open(struct store **result, const struct tp_sessions *sessions,
 		tp_session_open(sessions, TP_SESSION_CURRENT, true, error);
 	err = folder->folder_fd < 0 ? folder->folder_fd :
 				      take_stock(folder, error);
+	store->cap = cap ? cap : default_cap(folder);
+	store->segment_size = store->cap / STORE_SEGMENTS;
 	if (!err && !cap && store->size > store->cap)
 		err = tp_fail(
 			error, -EFBIG,

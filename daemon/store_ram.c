@@ -117,13 +117,21 @@ static const struct store_ops ram_ops = {
 	.close = ram_close,
 };
 
+/* The kernel would promise more, and kill something when it is used. */
+static bool fits_in_memory(uint64_t size)
+{
+	long pages = sysconf(_SC_PHYS_PAGES), page_size = sysconf(_SC_PAGESIZE);
+
+	return pages <= 0 || size / (uint64_t)page_size <= (uint64_t)pages / 2;
+}
+
 int ram_store_open(struct store **store, uint64_t size, struct tp_error *error)
 {
 	struct ram_store *ram = calloc(1, sizeof(*ram));
 	void *bytes = MAP_FAILED;
 
 	/* Pages are taken only as they fill. */
-	if (ram)
+	if (ram && fits_in_memory(size))
 		bytes = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
 			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (bytes == MAP_FAILED) {

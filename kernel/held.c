@@ -126,7 +126,9 @@ int tp_reopen_for_reader(struct file *file)
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
-	opened = dentry_open(&file->f_path, O_RDONLY | O_LARGEFILE | O_NOATIME,
+	/* The file's owner could hold a lease, and keep the reader waiting. */
+	opened = dentry_open(&file->f_path,
+			     O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK,
 			     current_cred());
 	if (IS_ERR(opened)) {
 		put_unused_fd(fd);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/slab.h>
 
@@ -9,6 +10,8 @@
 #include "kernel/session.h"
 
 #define MAX_REQUESTS 64
+#define LOCK_PATIENCE HZ
+#define LOCK_RETRY_US 200
 #define MAPPINGS_PER_NOTE                                     \
 	((TICKPROF_MAX_NOTE - sizeof(struct tickprof_maps)) / \
 	 sizeof(struct tickprof_mapping))
@@ -217,6 +220,19 @@ static void publish_layout(struct tp_layouts *layouts, const struct tp_run *run,
 	tp_layouts_publish(layouts, layout);
 }
 
+/* The lock may be held for ever, behind a fault on a dead file server. */
+static bool lock_in_time(struct mm_struct *mm)
+{
+	unsigned long deadline = jiffies + LOCK_PATIENCE;
+
+	while (!mmap_read_trylock(mm)) {
+		if (time_after(jiffies, deadline))
+			return false;
+		usleep_range(LOCK_RETRY_US, 2 * LOCK_RETRY_US);
+	}
+	return true;
+}
+
 static void take_snapshot(struct tp_session *session,
 			  const struct request_for_maps *request)
 {
@@ -224,7 +240,10 @@ static void take_snapshot(struct tp_session *session,
 	u32 file_epoch = READ_ONCE(session->files->epoch);
 	struct snapshot snapshot = {};
 
-	mmap_read_lock(request->mm);
+	if (!lock_in_time(request->mm)) {
+		mmput(request->mm);
+		return;
+	}
 	read_areas(session->files, request->mm, &snapshot);
 	if (request->sp)
 		learn_stack(session, request);

@@ -65,7 +65,6 @@ hrtimer_setup(struct hrtimer *timer,
 #endif
 
 #ifndef TP_HAVE_MMAP_LOCK_API
-#define mmap_read_lock(mm) down_read(&(mm)->mmap_sem)
 #define mmap_read_trylock(mm) down_read_trylock(&(mm)->mmap_sem)
 #define mmap_read_unlock(mm) up_read(&(mm)->mmap_sem)
 #endif

@@ -130,7 +130,6 @@ int tp_session_rename(const struct tp_sessions *sessions, const char *from,
 	if (renameat(sessions->fd, from, sessions->fd, to))
 		return tp_fail_errno(error, -errno, "cannot make %s/%s",
 				     sessions->path, to);
-	fsync(sessions->fd);
 	return 0;
 }
 
@@ -191,6 +190,9 @@ int tp_session_save(const struct tp_sessions *sessions, const char *name,
 	if (!err)
 		err = tp_session_rename(sessions, TP_SESSION_CURRENT, name,
 					error);
+	/* If this fails, the samples are still under one name or the other. */
+	if (!err)
+		fsync(sessions->fd);
 	return err;
 }
 

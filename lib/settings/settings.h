@@ -16,6 +16,7 @@
 #define TP_DEFAULT_SESSION_DIR "/var/lib/tickprof"
 #define TP_DEFAULT_HZ 1000
 #define TP_DEFAULT_MAX_SIZE (8U << 20)
+#define TP_LEAST_MAX_SIZE (32U << 10)
 
 #define TP_SETTINGS_MAX_PATH 1024
 #define TP_SETTINGS_MAX_EVENT 128

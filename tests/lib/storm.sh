@@ -13,7 +13,7 @@ storm() {
 	workload sampling/churn -pthread
 	module sections_early
 	boot --cpus 4 --no-icount --timeout $((900 + 2 * $1)) \
-		--append "HALF=$(($1 / 2))" <<-'END'
+		--append "HALF=$(($1 / 2)) print-fatal-signals=1" <<-'END'
 		settings='--source driver --hz 10000 --max-size 16M'
 		# repeat FLAG NAME COMMAND: until the flag file exists.
 		repeat() {
@@ -42,12 +42,15 @@ storm() {
 		tickctl save storm
 		cp -r /var/lib/tickprof/samples/storm .
 
-		repeat calm start "tickctl start $settings"
-		repeat calm stop 'tickctl stop'
+		# The pauses give an unload its chance between two starts.
+		repeat calm start "usleep \$((RANDOM * 20)); tickctl start $settings"
+		repeat calm stop 'usleep $((RANDOM * 20)); tickctl stop'
 		repeat calm reset 'tickctl reset'
 		repeat calm unload 'sleep 1; tickctl shutdown; rmmod tickprof'
 		sleep "$HALF"
-		wait_for grep -q start done
+		for what in start stop reset unload; do
+			wait_for grep -q $what done
+		done
 		touch /tmp/calm
 		kill $churn
 		wait
@@ -62,6 +65,7 @@ assert_storm_was_counted() {
 	note "done: $(sort "$OUT/done" | uniq -c | xargs)"
 	note "$(info storm '"taken \(.taken), stored \(.stored), lost \(.lost),"
 		+ " rotated out \(.rotated_out), throttled \(.throttled)"')"
+	assert_no_match "$(<"$OUT.console")" 'fatal signal'
 	assert_at_least "$(info storm .stored)" 100
 	assert_equal "$(info storm '.taken - .stored - .lost - .rotated_out')" 0
 	assert_equal "$(info storm .lost_by_cause.bad_record)" 0

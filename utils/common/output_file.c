@@ -36,6 +36,21 @@ static int open_standard_output(struct output_file *output,
 				 error);
 }
 
+static void sync_folder_of(const char *path)
+{
+	char folder[PATH_MAX];
+	int fd;
+
+	if (tp_format_path(folder, "%.*s.", (int)(tp_basename(path) - path),
+			   path))
+		return;
+	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	fsync(fd);
+	close(fd);
+}
+
 static int create(struct output_file *output, const char *path, bool beside)
 {
 	int err = tp_format_path(output->created, "%s%s", path,
@@ -45,7 +60,11 @@ static int create(struct output_file *output, const char *path, bool beside)
 		return err;
 	output->fd = beside ? mkostemp(output->created, O_CLOEXEC) :
 			      open(path, OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
-	return output->fd < 0 ? -errno : 0;
+	if (output->fd < 0)
+		return -errno;
+	/* Or a power cut could take the file, with all that was synced. */
+	sync_folder_of(path);
+	return 0;
 }
 
 int output_file_open(struct output_file *output, const char *path,
@@ -88,21 +107,6 @@ bool output_file_is_aside(const struct output_file *output)
 	return output->created[0] && strcmp(output->created, output->name) != 0;
 }
 
-static void sync_folder_of(const char *path)
-{
-	char folder[PATH_MAX];
-	int fd;
-
-	if (tp_format_path(folder, "%.*s.", (int)(tp_basename(path) - path),
-			   path))
-		return;
-	fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	fsync(fd);
-	close(fd);
-}
-
 int output_file_commit(struct output_file *output, struct tp_error *error)
 {
 	if (close(output->fd))
@@ -114,7 +118,7 @@ int output_file_commit(struct output_file *output, struct tp_error *error)
 			error, -errno,
 			"the samples are in %s, as %s cannot be replaced",
 			output->created, output->name);
-	if (output->created[0])
+	if (output_file_is_aside(output))
 		sync_folder_of(output->name);
 	return 0;
 }

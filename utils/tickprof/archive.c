@@ -113,7 +113,7 @@ static int save(const struct input *input, const char *const *paths,
 {
 	struct tp_error error;
 	struct output output;
-	int status = output_open(&output, path);
+	int status = output_open_private(&output, path);
 	int nr_files;
 
 	if (status)

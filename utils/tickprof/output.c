@@ -43,9 +43,9 @@ static void open_terminal(struct output *output)
 }
 
 /* Devices, pipes and links are written in place, as a shell would. */
-static int open_file(struct output *output)
+static int open_file(struct output *output, mode_t mode)
 {
-	struct stat old = { .st_mode = S_IFREG | 0666 };
+	struct stat old = { .st_mode = S_IFREG | mode };
 	int fd, err;
 
 	lstat(output->path, &old);
@@ -95,16 +95,16 @@ static int fail_to_write(const struct output *output, int err)
 	return EXIT_FAILURE;
 }
 
-int output_open_copy(struct output *output, const char *path)
+static int open_path(struct output *output, const char *path, mode_t mode)
 {
 	int err;
 
 	*output = (struct output){ .path = path };
-	err = open_file(output);
+	err = open_file(output, mode);
 	return err ? fail_to_write(output, err) : 0;
 }
 
-int output_open(struct output *output, const char *path)
+static int open_result(struct output *output, const char *path, mode_t mode)
 {
 	*output = (struct output){ .file = stdout };
 	signal(SIGPIPE, on_broken_pipe);
@@ -123,7 +123,22 @@ int output_open(struct output *output, const char *path)
 			path);
 		return EXIT_FAILURE;
 	}
-	return output_open_copy(output, path);
+	return open_path(output, path, mode);
+}
+
+int output_open(struct output *output, const char *path)
+{
+	return open_result(output, path, 0666);
+}
+
+int output_open_private(struct output *output, const char *path)
+{
+	return open_result(output, path, 0600);
+}
+
+int output_open_copy(struct output *output, const char *path)
+{
+	return open_path(output, path, 0600);
 }
 
 int output_close(struct output *output, int status)

@@ -24,6 +24,8 @@ struct output {
  * return 0 or the status to exit with.
  */
 int output_open(struct output *output, const char *path);
+/* The same, but a new file is its owner's alone, as sample files are. */
+int output_open_private(struct output *output, const char *path);
 /* For a copy of a sample file, which output_open() would not put over another. */
 int output_open_copy(struct output *output, const char *path);
 int output_close(struct output *output, int status);
