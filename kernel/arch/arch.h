@@ -6,6 +6,8 @@
 #ifndef TP_ARCH_H
 #define TP_ARCH_H
 
+#include <linux/sched/task.h>
+
 #include "kernel/stack/walk.h"
 #include "lib/unwind/step.h"
 
@@ -26,6 +28,12 @@ void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame);
 /* Returns false if the stack is full. @flags are TP_STEP_EXACT and _THUMB. */
 bool tp_push_kernel_frame(struct tp_stack *stack, unsigned long pc,
 			  unsigned int flags);
+
+/* The first CPU's idle task: its stack is whole where freed init code begins. */
+static inline bool tp_is_boot_task(void)
+{
+	return current == &init_task;
+}
 
 /* A kernel whose walk is one step at a time describes itself with these. */
 struct tp_kernel_steps {

@@ -26,6 +26,14 @@ void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->address_bits = 0;
 }
 
+static enum tickprof_stack_end
+end_of_failed_walk(const struct unwind_state *state)
+{
+	if (tp_is_boot_task() && state->stack_mask & BIT(STACK_TYPE_TASK))
+		return TICKPROF_END_COMPLETE;
+	return TICKPROF_END_KERNEL;
+}
+
 enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
 					    struct tp_stack *stack)
 {
@@ -45,10 +53,10 @@ enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
 			return TICKPROF_END_COMPLETE;
 		pc = unwind_get_return_address(&state);
 		if (!pc || unwind_error(&state))
-			return TICKPROF_END_KERNEL;
+			return end_of_failed_walk(&state);
 		if (!tp_push_kernel_frame(stack, pc, saved ? TP_STEP_EXACT : 0))
 			return TICKPROF_END_DEPTH;
 	}
-	return unwind_error(&state) ? TICKPROF_END_KERNEL :
+	return unwind_error(&state) ? end_of_failed_walk(&state) :
 				      TICKPROF_END_COMPLETE;
 }

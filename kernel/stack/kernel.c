@@ -14,6 +14,9 @@
 /* The first function of a kernel thread lies this near them, with no caller. */
 #define THREAD_START_SLACK (16 * sizeof(long))
 
+/* And the frames of start_kernel() take less than this. */
+#define BOOT_START_SLACK 512
+
 /*
  * The task's stack is read in place. No bounds of an IRQ stack are exported,
  * so that one is read a word at a time, with faults caught.
@@ -133,6 +136,12 @@ static bool near_top(const struct tp_step_frame *frame, unsigned long slack)
 	       sp + slack >= (unsigned long)task_pt_regs(current);
 }
 
+static bool may_be_outermost(const struct tp_step_frame *frame)
+{
+	return near_top(frame, tp_is_boot_task() ? BOOT_START_SLACK :
+						   THREAD_START_SLACK);
+}
+
 /* An interrupted function may be a leaf, or in its prologue or epilogue. */
 static bool step_frameless(struct tp_step_frame *frame,
 			   struct tp_step_memory *memory)
@@ -162,7 +171,7 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 
 	/* Stop before anything that user space left in a register. */
 	while (!near_top(&frame, ENTRY_SLACK)) {
-		bool at_start = near_top(&frame, THREAD_START_SLACK);
+		bool at_start = may_be_outermost(&frame);
 		bool exact = frame.flags & TP_STEP_EXACT;
 
 		if (!tp_push_kernel_frame(stack, frame.pc, frame.flags))
@@ -180,8 +189,7 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 			continue;
 		else if (!steps->step(&frame, memory) ||
 			 !tp_kernel_text(frame.pc))
-			return at_start || near_top(&frame,
-						    THREAD_START_SLACK) ?
+			return at_start || may_be_outermost(&frame) ?
 				       TICKPROF_END_COMPLETE :
 				       TICKPROF_END_KERNEL;
 	}

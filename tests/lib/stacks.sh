@@ -7,6 +7,8 @@
 # The script that the next boot_recordings runs.
 RECORDINGS=
 HZ=10000
+# Its checks make a sample dearer than that rate allows.
+[[ $BOARD != debug ]] || HZ=1000
 
 # recording NAME SAMPLES [OPTION...] -- PROGRAM SHAPE [ARGUMENT...]
 # The program is told how many milliseconds to run, after its SHAPE. The mips

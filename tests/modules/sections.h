@@ -28,9 +28,12 @@ static DISTINCT void __init NAMED(_in_init)(void)
 
 static int __init sections_init(void)
 {
+	/* The burns are by the clock, so nothing else may share their time. */
+	preempt_disable();
 	NAMED(_in_text)();
 	NAMED(_in_unlikely)();
 	NAMED(_in_init)();
+	preempt_enable();
 	return 0;
 }
 
