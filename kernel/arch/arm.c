@@ -84,6 +84,14 @@ static bool step_by_table(struct tp_step_frame *frame,
 		.pc = tp_step_rule_address(frame),
 	};
 
+	/*
+	 * At the top of the IRQ stack is call_with_stack(), whose frame pointer
+	 * leads to the task's. In Thumb-2 the unwinder does not let it cross.
+	 */
+	if (IS_ALIGNED(state.sp, THREAD_SIZE) &&
+	    !object_is_on_stack((void *)state.sp) &&
+	    object_is_on_stack((void *)state.fp))
+		state.sp = state.fp;
 	/* In generated code, the unwinder would print a warning each time. */
 	if (!tp_kernel_text(frame->pc) || !tp_arm_unwind_frame(&state))
 		return false;
