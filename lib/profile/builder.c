@@ -10,8 +10,6 @@
 #include "lib/profile/private.h"
 
 #define MAX_ROWS (UINT32_MAX - 1)
-#define FRAME_KEY_EXACT (1U << 31)
-#define FRAME_KEY_THUMB (1U << 30)
 
 #define has_room(vec) tp_vec_reserve(vec, (vec)->count + 1)
 
@@ -269,30 +267,47 @@ uint32_t tp_profile_add_image(struct tp_profile *profile,
 	return intern_image(profile, &new, kernel_release);
 }
 
-uint32_t tp_profile_add_frame(struct tp_profile *profile, uint32_t image,
-			      uint32_t offset, uint64_t flags)
+uint64_t tp_frame_key(uint32_t image, uint32_t offset, uint64_t flags)
 {
-	struct tp_profile_frame frame = {
-		.image = image,
-		.offset = offset,
+	uint32_t high = TP_FOREST_ROOT | image;
+
+	if (flags & TICKPROF_FRAME_EXACT)
+		high |= TP_FRAME_KEY_EXACT;
+	if (flags & TICKPROF_FRAME_THUMB)
+		high |= TP_FRAME_KEY_THUMB;
+	return tp_key_pair(high, offset);
+}
+
+uint32_t tp_profile_add_frame_key(struct tp_profile *profile, uint64_t key)
+{
+	uint32_t high = (uint32_t)(key >> 32), id;
+	const struct tp_profile_frame frame = {
+		.image = high & (TP_FOREST_ROOT - 1),
+		.offset = (uint32_t)key,
 		.function = TP_NONE,
-		.exact = flags & TICKPROF_FRAME_EXACT,
-		.thumb = flags & TICKPROF_FRAME_THUMB,
+		.exact = high & TP_FRAME_KEY_EXACT,
+		.thumb = high & TP_FRAME_KEY_THUMB,
 	};
-	uint32_t high = TP_FOREST_ROOT | image |
-			(frame.exact ? FRAME_KEY_EXACT : 0) |
-			(frame.thumb ? FRAME_KEY_THUMB : 0);
-	uint32_t id;
 	int added;
 
-	if (image == TP_NONE || !has_room(&profile->frames))
+	if (!has_room(&profile->frames))
 		return TP_NONE;
-	added = tp_forest_add(&profile->priv->frame_ids, high, offset, &id);
+	added = tp_forest_add(&profile->priv->frame_ids, high, frame.offset,
+			      &id);
 	if (added < 0)
 		return TP_NONE;
 	if (added)
 		profile->frames.items[profile->frames.count++] = frame;
 	return id;
+}
+
+uint32_t tp_profile_add_frame(struct tp_profile *profile, uint32_t image,
+			      uint32_t offset, uint64_t flags)
+{
+	if (image == TP_NONE)
+		return TP_NONE;
+	return tp_profile_add_frame_key(profile,
+					tp_frame_key(image, offset, flags));
 }
 
 uint32_t tp_profile_add_pseudo_frame(struct tp_profile *profile,

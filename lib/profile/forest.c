@@ -150,6 +150,24 @@ int tp_forest_add(struct tp_forest *forest, uint32_t parent, uint32_t label,
 	return added;
 }
 
+void tp_forest_prefetch(const struct tp_forest *forest, const uint64_t *keys,
+			size_t count)
+{
+	if (!forest->slots)
+		return;
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(
+			&forest->slots[home_of(forest, hash_of(keys[i]))]);
+	for (size_t i = 0; i < count; i++) {
+		uint32_t slot =
+			forest->slots[home_of(forest, hash_of(keys[i]))];
+
+		if (slot)
+			__builtin_prefetch(
+				&forest->keys.items[(slot & ID_MASK) - 1]);
+	}
+}
+
 void tp_forest_seal(struct tp_forest *forest)
 {
 	if (forest->slots)

@@ -10,6 +10,7 @@ libhost_a_SOURCES += \
 	lib/profile/forest.c \
 	lib/profile/forest.h \
 	lib/profile/input.c \
+	lib/profile/leaves.c \
 	lib/profile/load.h \
 	lib/profile/match.c \
 	lib/profile/names.c \

@@ -16,11 +16,10 @@ struct tp_map {
 uint32_t *tp_map_at(struct tp_map *map, uint64_t key);
 void tp_map_free(struct tp_map *map);
 
-struct tp_waiting_frame {
-	uint64_t flags;
-	uint32_t image;
-	uint32_t offset;
-	uint32_t stack; /* of this frame alone, or TP_NONE */
+/* A segment's frames, of which only those that samples end in are wanted. */
+struct tp_leaves {
+	TP_VEC(uint64_t) keys; /* see tp_frame_key() */
+	TP_VEC(uint32_t) stacks; /* of each frame alone, or TP_NONE */
 };
 
 /* Each table's ids are indexes into the vector of the same subject. */
@@ -45,13 +44,27 @@ struct tp_profile_private {
 	struct tp_reader *reader;
 	struct tp_account other_account; /* of inputs that bypass the reader */
 	bool leaves_only;
-	/* Then the segment's frames wait here until a sample ends in them. */
-	TP_VEC(struct tp_waiting_frame) waiting;
+	struct tp_leaves leaves; /* if so */
 	uint32_t run; /* the latest of the input being read, or TP_NONE */
 	uint32_t events[TICKPROF_MAX_EVENTS]; /* the segment's, as ours */
 };
 
 extern const struct tp_reader_ops tp_profile_reader_ops;
+
+#define TP_FRAME_KEY_EXACT (1U << 31) /* in its upper half */
+#define TP_FRAME_KEY_THUMB (1U << 30)
+
+/* A frame as one word, and the frame for that word. TP_NONE: out of memory. */
+uint64_t tp_frame_key(uint32_t image, uint32_t offset, uint64_t flags);
+uint32_t tp_profile_add_frame_key(struct tp_profile *profile, uint64_t key);
+
+/* `handle` serves as the frame's, and as that of any stack that ends in it. */
+int tp_leaves_define(struct tp_leaves *leaves, uint64_t key, uint32_t *handle);
+/* The stack for such a handle. TP_NONE: out of memory. */
+uint32_t tp_leaves_stack(struct tp_leaves *leaves, struct tp_profile *profile,
+			 uint32_t handle);
+void tp_leaves_clear(struct tp_leaves *leaves);
+void tp_leaves_free(struct tp_leaves *leaves);
 
 /* `function` holds borrowed strings. TP_NONE: out of memory. */
 uint32_t tp_profile_add_function(struct tp_profile *profile,

@@ -56,7 +56,7 @@ static void free_private(struct tp_profile_private *priv)
 	tp_intern_free(&priv->task_ids);
 	tp_intern_free(&priv->origin_ids);
 	tp_forest_free(&priv->frame_ids);
-	tp_vec_free(&priv->waiting);
+	tp_leaves_free(&priv->leaves);
 	free(priv);
 }
 

@@ -5,6 +5,8 @@
 
 #include "lib/profile/private.h"
 
+#define ROWS_AHEAD ((size_t)12)
+
 /* The places of one frame, outermost first, as a run in `labels`. */
 struct span {
 	uint32_t first;
@@ -356,6 +358,24 @@ out:
 	return err;
 }
 
+/*
+ * Rows name their stacks in no order, so each is two cache misses away. Unless
+ * this is inlined, gcc finds that it has no effect, and drops it.
+ */
+static inline __attribute__((always_inline)) void
+prefetch_rows(const struct build *build, size_t index)
+{
+	const struct tp_profile *profile = build->profile;
+	const struct tp_profile_row *rows = profile->rows.items + index;
+
+	if (index + 2 * ROWS_AHEAD >= profile->rows.count)
+		return;
+	__builtin_prefetch(
+		&profile->stacks.keys.items[rows[2 * ROWS_AHEAD].stack]);
+	__builtin_prefetch(&build->span_of_frame[tp_stack_frame(
+		profile, rows[ROWS_AHEAD].stack)]);
+}
+
 static int add_rows(struct build *build)
 {
 	const struct tp_profile *profile = build->profile;
@@ -370,8 +390,10 @@ static int add_rows(struct build *build)
 		return -ENOMEM;
 	if (build->query->stacks && build->tree->groups.count > 1)
 		return add_rows_by_group(build);
-	for (size_t i = 0; !err && i < profile->rows.count; i++)
+	for (size_t i = 0; !err && i < profile->rows.count; i++) {
+		prefetch_rows(build, i);
 		err = add_row(build, i);
+	}
 	return err;
 }
 

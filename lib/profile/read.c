@@ -21,7 +21,7 @@ static int on_segment(void *data, const struct tp_segment *segment)
 	struct tp_profile *profile = data;
 	struct tp_profile_private *priv = profile->priv;
 
-	priv->waiting.count = 0;
+	tp_leaves_clear(&priv->leaves);
 	/* Its header was lost: most likely the same run goes on. */
 	if (!segment->run_id && !segment->period_ns && priv->run != TP_NONE)
 		return 0;
@@ -80,16 +80,12 @@ static int on_task(void *data, const struct tp_task *task, uint32_t *handle)
 static int on_frame(void *data, uint32_t image, uint32_t offset, uint64_t flags,
 		    uint32_t *handle)
 {
-	const struct tp_waiting_frame frame = { flags, image, offset, TP_NONE };
+	uint64_t key = tp_frame_key(image, offset, flags);
 	struct tp_profile *profile = data;
-	struct tp_profile_private *priv = profile->priv;
 
-	if (!priv->leaves_only)
-		return to_handle(
-			tp_profile_add_frame(data, image, offset, flags),
-			handle);
-	*handle = (uint32_t)priv->waiting.count;
-	return tp_vec_push(&priv->waiting, frame) ? 0 : -ENOMEM;
+	if (profile->priv->leaves_only)
+		return tp_leaves_define(&profile->priv->leaves, key, handle);
+	return to_handle(tp_profile_add_frame_key(profile, key), handle);
 }
 
 static int on_stack(void *data, uint32_t parent, uint32_t frame,
@@ -105,17 +101,12 @@ static int on_stack(void *data, uint32_t parent, uint32_t frame,
 
 static int find_stack(struct tp_profile *profile, uint32_t *handle)
 {
-	struct tp_waiting_frame *leaf;
+	struct tp_profile_private *priv = profile->priv;
 
-	if (!profile->priv->leaves_only || *handle == TP_NO_STACK)
+	if (!priv->leaves_only || *handle == TP_NO_STACK)
 		return 0;
-	leaf = &profile->priv->waiting.items[*handle];
-	if (leaf->stack == TP_NONE)
-		leaf->stack = tp_profile_add_stack(
-			profile, TP_NONE,
-			tp_profile_add_frame(profile, leaf->image, leaf->offset,
-					     leaf->flags));
-	return to_handle(leaf->stack, handle);
+	return to_handle(tp_leaves_stack(&priv->leaves, profile, *handle),
+			 handle);
 }
 
 static int on_sum(void *data, const struct tp_sum *stored)
