@@ -48,8 +48,8 @@ u64 tp_kernel_frame(unsigned long address);
 u32 tp_walk_features(void);
 
 /*
- * Reads TICKPROF_CONFIG_RULES from @config, and settles its copy_bytes and
- * rule_cache_bytes. Returns an ERR_PTR on failure.
+ * Reads TICKPROF_CONFIG_RULES and ring_bytes from @config, and settles its
+ * copy_bytes and rule_cache_bytes. Returns an ERR_PTR on failure.
  */
 struct tp_walker *tp_walker_create(struct tickprof_config *config);
 /* Only once no walk can be running. Takes NULL. */

@@ -70,6 +70,8 @@ struct tp_walker *tp_walker_create(struct tickprof_config *config)
 	config->copy_bytes =
 		settle(round_up(config->copy_bytes, 8), DEFAULT_COPY_BYTES,
 		       MIN_COPY_BYTES, MAX_COPY_BYTES);
+	/* If no copy fitted, the daemon would never learn the code. */
+	config->copy_bytes = min(config->copy_bytes, config->ring_bytes / 4);
 	walker->copy_bytes = config->copy_bytes;
 
 	pairs = known_pairs_per_cpu(config->rule_cache_bytes);
