@@ -3,6 +3,7 @@
 #include "lib/symbols/libbfd.h"
 
 #include <bfd.h>
+#include <bfdlink.h>
 #include <dis-asm.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -192,6 +193,26 @@ int tp_bfd_for_each_plt_stub(struct tp_file *file,
 	return err;
 }
 
+/* libbfd applies some kinds, such as R_MIPS_64, wherever they point. */
+static bool relocations_fit(bfd *abfd, asection *section)
+{
+	long size = bfd_get_reloc_upper_bound(abfd, section);
+	arelent **list = size > 0 ? malloc((size_t)size) : NULL;
+	long count = -1;
+	bool fit;
+
+	if (list && bfd_generic_link_read_symbols(abfd))
+		count = bfd_canonicalize_reloc(abfd, section, list,
+					       bfd_get_outsymbols(abfd));
+	fit = count >= 0;
+	for (long i = 0; fit && i < count; i++)
+		fit = list[i]->howto &&
+		      bfd_reloc_offset_in_range(list[i]->howto, abfd, section,
+						list[i]->address);
+	free(list);
+	return fit;
+}
+
 void *tp_bfd_section_contents(struct tp_file *file, const char *name,
 			      size_t *size)
 {
@@ -200,6 +221,9 @@ void *tp_bfd_section_contents(struct tp_file *file, const char *name,
 	char *bytes;
 
 	if (!section)
+		return NULL;
+	if (!(abfd->flags & (EXEC_P | DYNAMIC)) &&
+	    !relocations_fit(abfd, section))
 		return NULL;
 	*size = (size_t)section->size;
 	bytes = (char *)bfd_simple_get_relocated_section_contents(abfd, section,
