@@ -37,6 +37,8 @@ struct tp_debuginfo {
 	Dwarf *dwarf;
 	Dwarf *alt;
 	struct tp_line_sections sections;
+	struct tp_blob entries; /* .debug_info, which holds strings too */
+	struct tp_blob alt_entries;
 	TP_VEC(struct unit) units;
 	struct tp_ranges ranges; /* of the units */
 	struct tp_names memory;
@@ -191,6 +193,8 @@ int tp_debuginfo_open(struct tp_file *file, struct tp_file *alt,
 		.str = part_bytes(file, "str"),
 		.alt_str = part_bytes(alt, "str"),
 	};
+	info->entries = part_bytes(file, "info");
+	info->alt_entries = part_bytes(alt, "info");
 	err = index_units(info);
 	if (err)
 		goto fail;
@@ -229,11 +233,30 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name,
 		       value;
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned int name)
+static bool runs_off(struct tp_blob section, const char *text)
 {
-	Dwarf_Attribute attribute;
+	uintptr_t offset = (uintptr_t)text - (uintptr_t)section.data;
 
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	return offset < section.size && !memchr(text, 0, section.size - offset);
+}
+
+/* libdw checks that a string starts in its section, but not that it ends. */
+static const char *string_of(const struct tp_debuginfo *info, Dwarf_Die *die,
+			     unsigned int name)
+{
+	const struct tp_blob holders[] = {
+		info->sections.str,	info->sections.line_str,
+		info->sections.alt_str, info->entries,
+		info->alt_entries,
+	};
+	Dwarf_Attribute attribute;
+	const char *text =
+		dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+
+	for (size_t i = 0; text && i < ARRAY_SIZE(holders); i++)
+		if (runs_off(holders[i], text))
+			return NULL;
+	return text;
 }
 
 static void read_lines(struct tp_debuginfo *info, struct unit *unit)
@@ -243,7 +266,7 @@ static void read_lines(struct tp_debuginfo *info, struct unit *unit)
 	unit->lines_read = true;
 	if (offset == UINT64_MAX ||
 	    !tp_line_table_read(&info->sections, offset,
-				string_of(&unit->die, DW_AT_comp_dir),
+				string_of(info, &unit->die, DW_AT_comp_dir),
 				&unit->lines) ||
 	    info->warned)
 		return;
@@ -360,11 +383,12 @@ static const struct tp_line *describe(struct tp_debuginfo *info,
 	if (scope->described)
 		return call;
 	scope->described = true;
-	call->raw_function = string_of(die, DW_AT_linkage_name);
+	call->raw_function = string_of(info, die, DW_AT_linkage_name);
 	if (!call->raw_function)
-		call->raw_function = string_of(die, DW_AT_MIPS_linkage_name);
+		call->raw_function =
+			string_of(info, die, DW_AT_MIPS_linkage_name);
 	if (!call->raw_function)
-		call->raw_function = string_of(die, DW_AT_name);
+		call->raw_function = string_of(info, die, DW_AT_name);
 	if (call->raw_function)
 		call->function =
 			tp_display_name(&info->memory, call->raw_function);
