@@ -32,7 +32,7 @@ built_in_compile() {
 	KERNEL_MAKE_PREFIX=("${stand_in[@]}")
 	"$work/source/scripts/config" --file "$work/objects/.config" --enable TICKPROF
 	kernel_make -C "$source" O="$objects" olddefconfig
-	kernel_make -C "$source" O="$objects" "$KERNEL_QUIRK" "${KERNEL_TARGETS[0]}"
+	kernel_make_once -C "$source" O="$objects" "${KERNEL_TARGETS[0]}"
 }
 
 built_in_create() {

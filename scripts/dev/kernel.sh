@@ -118,10 +118,16 @@ kernel_check_options() {
 	[[ $KERNEL_PACKAGE == newest ]] || die "mend tests/board/boards/config/"
 }
 
+# kernel_make_once ARG...: for a kernel proper, which our own cache keeps.
+# ccache would miss on every file, and a miss costs nearly half as much again.
+kernel_make_once() {
+	CCACHE_DISABLE=1 kernel_make "$KERNEL_QUIRK" "$@"
+}
+
 kernel_compile() {
 	say "building the $KERNEL_NAME kernel in $KERNEL_DIR"
-	logged "$KERNEL_DIR/build.log" kernel_make -C "$KERNEL_DIR" \
-		"$KERNEL_QUIRK" "${KERNEL_TARGETS[@]}"
+	logged "$KERNEL_DIR/build.log" kernel_make_once -C "$KERNEL_DIR" \
+		"${KERNEL_TARGETS[@]}"
 }
 
 # Debian's own image and headers, arranged like a tree that we built.
