@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* /dev/tickprof. uapi/tickprof.h describes its protocol. */
 #include <linux/capability.h>
 #include <linux/compat.h>
 #include <linux/miscdevice.h>
@@ -10,25 +9,27 @@
 #include "kernel/boot/boot.h"
 #include "kernel/compat/compat.h"
 #include "kernel/counter/events.h"
-#include "kernel/file.h"
-#include "kernel/session.h"
+#include "kernel/device.h"
+#include "kernel/images/file.h"
+#include "kernel/images/text.h"
+#include "kernel/sampler/sampler.h"
 #include "kernel/span/span.h"
-#include "kernel/text.h"
+#include "kernel/stack/walk.h"
 
 #define IS_COUNTER_COMMAND(command) ((_IOC_NR(command) & 0xf0) == 0x20)
 
 struct client {
 	struct mutex setup_lock; /* for setting these two */
 	struct tp_events *events;
-	struct tp_session *session; /* set once, and kept until release */
+	struct tp_sampler *sampler; /* set once, and kept until release */
 };
 
 /* Takes no lock: mmap() calls it under the mmap lock, which setup may need. */
-static struct tp_session *session_of(struct file *file)
+static struct tp_sampler *sampler_of(struct file *file)
 {
 	struct client *client = file->private_data;
 
-	return smp_load_acquire(&client->session);
+	return smp_load_acquire(&client->sampler);
 }
 
 static long get_info(void __user *argument)
@@ -65,25 +66,44 @@ static long select_events(struct client *client, void __user *argument)
 	return 0;
 }
 
+static bool is_of_boot(const struct tp_sampler *sampler)
+{
+	return sampler->settings.config.flags & TICKPROF_CONFIG_BOOT;
+}
+
+static struct tp_sampler *get_sampler(const struct tickprof_config *config,
+				      struct tp_events *events)
+{
+	if (config->flags & TICKPROF_CONFIG_BOOT)
+		return tp_boot_lend();
+	tp_boot_make_way();
+	return tp_sampler_create(config, events);
+}
+
+static void put_sampler(struct tp_sampler *sampler)
+{
+	if (is_of_boot(sampler))
+		tp_boot_take_back();
+	else
+		tp_sampler_destroy(sampler);
+}
+
 static long configure(struct client *client, void __user *argument)
 {
 	struct tickprof_config config;
-	struct tp_session *session;
+	struct tp_sampler *sampler;
 
 	if (copy_from_user(&config, argument, sizeof(config)))
 		return -EFAULT;
-	if (config.flags & TICKPROF_CONFIG_BOOT)
-		session = tp_boot_hand_over();
-	else
-		session = tp_session_create(&config, client->events);
-	if (IS_ERR(session))
-		return PTR_ERR(session);
-	if (copy_to_user(argument, &session->config, sizeof(config))) {
-		tp_session_destroy(session);
+	sampler = get_sampler(&config, client->events);
+	if (IS_ERR(sampler))
+		return PTR_ERR(sampler);
+	if (copy_to_user(argument, &sampler->settings.config, sizeof(config))) {
+		put_sampler(sampler);
 		return -EFAULT;
 	}
-	/* Pairs with session_of(). */
-	smp_store_release(&client->session, session);
+	/* Pairs with sampler_of(). */
+	smp_store_release(&client->sampler, sampler);
 	return 0;
 }
 
@@ -94,7 +114,7 @@ static long set_up(struct client *client, unsigned int command,
 
 	if (mutex_lock_killable(&client->setup_lock))
 		return -EINTR;
-	if (client->session)
+	if (client->sampler)
 		result = -EALREADY;
 	else if (command == TICKPROF_IOC_CONFIGURE)
 		result = configure(client, argument);
@@ -117,34 +137,43 @@ static long name_function(void __user *argument)
 	return copy_to_user(argument, &query, sizeof(query)) ? -EFAULT : 0;
 }
 
-static long session_ioctl(struct tp_session *session, unsigned int command,
+static long sampler_ioctl(struct tp_sampler *sampler, unsigned int command,
 			  unsigned long value)
 {
 	void __user *argument = (void __user *)value;
 
 	switch (command) {
 	case TICKPROF_IOC_START:
-		return tp_session_run(session, true);
+		if (is_of_boot(sampler))
+			return -EINVAL;
+		return tp_sampler_run(sampler, true);
 	case TICKPROF_IOC_STOP:
-		return tp_session_run(session, false);
+		return tp_sampler_run(sampler, false);
+	case TICKPROF_IOC_PACE:
+		return tp_sampler_pace(sampler, argument);
 	case TICKPROF_IOC_SYNC:
-		return tp_session_sync(session);
+		return tp_sampler_sync(sampler);
 	case TICKPROF_IOC_NAME:
 		return name_function(argument);
 	case TICKPROF_IOC_OPEN_IMAGE:
 		if (value >= TICKPROF_IMAGE_FIRST_PRIVATE)
 			return -ENOENT;
-		return tp_files_open(session->files, value);
+		return tp_files_open(sampler->images.files, value);
 	case TICKPROF_IOC_RELEASE_FILES:
-		tp_files_release(session->files);
+		tp_sampler_end_round(sampler);
+		return 0;
+	case TICKPROF_IOC_WANT_IMAGE:
+		tp_files_want(sampler->images.files, value);
 		return 0;
 	case TICKPROF_IOC_FORGET_FILES:
-		tp_files_forget(session->files);
+		tp_files_forget(sampler->images.files);
 		return 0;
+	case TICKPROF_IOC_FOLLOW:
+		return tp_family_adopt(&sampler->followed, value);
 	case TICKPROF_IOC_BOOT:
 		return tp_boot_ioctl(argument);
 	case TICKPROF_IOC_TEACH:
-		return tp_walker_teach(session->walker, argument);
+		return tp_walker_teach(sampler->walker, argument);
 	}
 	return -ENOTTY;
 }
@@ -152,7 +181,7 @@ static long session_ioctl(struct tp_session *session, unsigned int command,
 static long device_ioctl(struct file *file, unsigned int command,
 			 unsigned long value)
 {
-	struct tp_session *session = session_of(file);
+	struct tp_sampler *sampler = sampler_of(file);
 	void __user *argument = (void __user *)value;
 
 	if (_IOC_TYPE(command) != TICKPROF_IOC_TYPE)
@@ -166,38 +195,41 @@ static long device_ioctl(struct file *file, unsigned int command,
 		return tp_counters_ioctl(command, argument);
 	if (command == TICKPROF_IOC_SPANS)
 		return tp_spans_ioctl(argument);
-	return session ? session_ioctl(session, command, value) : -EBADFD;
+	if (command == TICKPROF_IOC_BOOT_DONE)
+		return tp_boot_done(value);
+	return sampler ? sampler_ioctl(sampler, command, value) : -EBADFD;
 }
 
 static ssize_t device_read(struct file *file, char __user *to, size_t room,
 			   loff_t *position)
 {
-	struct tp_session *session = session_of(file);
+	struct tp_sampler *sampler = sampler_of(file);
 
-	return session ? tp_notes_read(&session->notes, to, room) : -EBADFD;
+	if (!sampler)
+		return -EBADFD;
+	return tp_notes_read(&sampler->images.registry.notes, to, room);
 }
 
 static __poll_t device_poll(struct file *file, poll_table *table)
 {
-	struct tp_session *session = session_of(file);
+	struct tp_sampler *sampler = sampler_of(file);
 
-	if (!session)
+	if (!sampler)
 		return EPOLLERR;
-	poll_wait(file, &session->wait, table);
-	WRITE_ONCE(session->reader_waiting, true);
-	/* Pairs with the barrier after a stack copy is committed. */
-	smp_mb();
-	if (tp_notes_waiting(&session->notes) ||
-	    tp_buffers_are_filling(session) || tp_buffers_hold_copy(session))
+	if (tp_buffers_poll(&sampler->buffers, file, table) ||
+	    READ_ONCE(sampler->images.registry.notes.round_is_due))
 		return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	struct tp_session *session = session_of(file);
+	struct tp_sampler *sampler = sampler_of(file);
 
-	return session ? tp_buffers_map(session, vma) : -EBADFD;
+	if (!sampler)
+		return -EBADFD;
+	return tp_buffers_map(&sampler->buffers, &sampler->settings.config,
+			      vma);
 }
 
 static int device_open(struct inode *inode, struct file *file)
@@ -219,8 +251,8 @@ static int device_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
-	if (client->session)
-		tp_session_destroy(client->session);
+	if (client->sampler)
+		put_sampler(client->sampler);
 	tp_events_free(client->events);
 	kfree(client);
 	return 0;

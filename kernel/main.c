@@ -3,8 +3,9 @@
 #include <linux/module.h>
 
 #include "kernel/counter/events.h"
-#include "kernel/session.h"
-#include "kernel/text.h"
+#include "kernel/device.h"
+#include "kernel/images/text.h"
+#include "kernel/sampler/timer.h"
 
 static int __init tp_init(void)
 {

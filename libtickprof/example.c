@@ -5,7 +5,7 @@
  *   cc example.c $(pkg-config --cflags --libs tickprof) -o example
  *   tickctl counters on && ./example instructions
  */
-/* lint-flags: -Ilibtickprof */
+/* lint-flags: -Iinclude */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

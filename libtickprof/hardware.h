@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "kernel/uapi/tickprof_counter.h"
+#include "include/uapi/tickprof_counter.h"
 
 #if defined(__aarch64__) || \
 	(defined(__arm__) && (!defined(__thumb__) || defined(__thumb2__)))
@@ -98,6 +98,27 @@ static inline unsigned long hardware_read(uint32_t access, unsigned long index)
 			 : "=r"(value)
 			 :
 			 : "memory");
+	return value;
+}
+
+#elif defined(__powerpc__) || defined(__loongarch64)
+
+#ifdef __powerpc__
+#define READ_CLOCK "mfspr %0, 268" /* the time base, or its lower half */
+#else
+#define READ_CLOCK "rdtime.d %0, $zero"
+#endif
+
+static inline bool hardware_can_read(uint32_t access)
+{
+	return access == TICKPROF_ACCESS_CLOCK;
+}
+
+static inline unsigned long hardware_read(uint32_t access, unsigned long index)
+{
+	unsigned long value;
+
+	__asm__ volatile(READ_CLOCK : "=r"(value) : : "memory");
 	return value;
 }
 

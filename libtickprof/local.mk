@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-include_HEADERS = libtickprof/tickprof.h
+include_HEADERS = include/tickprof.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = libtickprof/tickprof.pc
 exampledir = $(docdir)/examples

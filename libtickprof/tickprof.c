@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-#include "libtickprof/tickprof.h"
+#include "include/tickprof.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +33,17 @@ struct tickprof_handle {
 
 #ifdef HAVE_RSEQ
 
+/* gcc has no __builtin_thread_pointer() for PowerPC. */
+#if defined(__powerpc64__)
+register char *thread_register __asm__("r13");
+#define thread_pointer() thread_register
+#elif defined(__powerpc__)
+register char *thread_register __asm__("r2");
+#define thread_pointer() thread_register
+#else
+#define thread_pointer() ((char *)__builtin_thread_pointer())
+#endif
+
 /* The kernel keeps the CPU's number in the area that glibc gave it for rseq. */
 static bool find_cpu_offset(ptrdiff_t *offset)
 {
@@ -42,7 +53,7 @@ static bool find_cpu_offset(ptrdiff_t *offset)
 
 static const volatile uint32_t *cpu_place(ptrdiff_t offset)
 {
-	return (void *)((char *)__builtin_thread_pointer() + offset);
+	return (void *)(thread_pointer() + offset);
 }
 
 #else

@@ -129,4 +129,12 @@ static inline __u64 tp_window_share(__u64 full, __u32 window_ns,
 	       TP_COUNTER_DIVIDE(rest * window_ns, (__u64)period_ns);
 }
 
+/* Adds to `delta` the whole wraps that bring it nearest to a rough `estimate`. */
+static inline __u64 tp_count_with_wraps(__u64 delta, __u64 mask, __u64 estimate)
+{
+	if (estimate <= delta || estimate - delta <= mask / 2)
+		return delta;
+	return delta + ((estimate - delta + mask / 2) & ~mask);
+}
+
 #endif

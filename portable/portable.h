@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The few kernel words that ring.h and schedule.h need, for their unit tests. */
+/* Stand-ins for the kernel's types and macros, for the unit tests. */
 #ifndef TP_PORTABLE_H
 #define TP_PORTABLE_H
 
@@ -26,6 +26,7 @@ typedef int64_t s64;
 
 #define U32_MAX UINT32_MAX
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define READ_ONCE(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define WRITE_ONCE(place, value) \
 	__atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 #define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)

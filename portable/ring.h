@@ -10,8 +10,8 @@
 #ifndef TP_RING_H
 #define TP_RING_H
 
-#include "kernel/portable.h"
-#include "kernel/uapi/tickprof.h"
+#include "portable/portable.h"
+#include "include/uapi/tickprof.h"
 
 struct tp_ring {
 	struct tickprof_ring_page *page;
@@ -20,6 +20,9 @@ struct tp_ring {
 	u32 head;
 	u32 tail; /* as the last reservation found it */
 	u32 sequence;
+	/* Samples that are written now may be thinned out: see thinning.h. */
+	bool withholding;
+	u32 nr_withheld;
 };
 
 static inline u32 tp_ring_used(const struct tp_ring *ring)
@@ -78,7 +81,7 @@ static inline void *tp_ring_reserve(struct tp_ring *ring, u32 bytes,
 /*
  * Grows the reserved record, of which `written` bytes are kept, to `bytes`.
  * Returns where it now is, or NULL if it stays as it was. Half the ring is
- * kept for plain samples, so that a stack copy never costs one.
+ * kept for records of the usual size, so that a large one never costs a sample.
  */
 static inline void *tp_ring_extend(struct tp_ring *ring, const void *record,
 				   u32 written, u32 bytes)
@@ -86,7 +89,7 @@ static inline void *tp_ring_extend(struct tp_ring *ring, const void *record,
 	u32 from = ring->head;
 	void *moved;
 
-	if (bytes > ring->size / 2)
+	if (ring->withholding || bytes > ring->size / 2)
 		return NULL;
 	moved = tp_ring_place(ring, bytes, ring->size / 2);
 	if (moved && moved != record) {
@@ -96,8 +99,9 @@ static inline void *tp_ring_extend(struct tp_ring *ring, const void *record,
 	return moved;
 }
 
-/* Counts one sample as taken and as `outcome`, in one step for the reader. */
-static inline void tp_ring_publish(struct tp_ring *ring, __u64 *outcome)
+/* Counts samples as taken and as `outcome`, in one step for the reader. */
+static inline void tp_ring_publish(struct tp_ring *ring, __u64 *outcome,
+				   u32 count)
 {
 	struct tickprof_ring_page *page = ring->page;
 	u32 sequence = ring->sequence;
@@ -105,9 +109,10 @@ static inline void tp_ring_publish(struct tp_ring *ring, __u64 *outcome)
 	WRITE_ONCE(page->sequence, sequence + 1);
 	/* The record and the odd sequence come before the new head. */
 	smp_wmb();
-	WRITE_ONCE(page->head, ring->head);
-	page->taken++;
-	(*outcome)++;
+	if (!unlikely(ring->withholding))
+		WRITE_ONCE(page->head, ring->head);
+	page->taken += count;
+	*outcome += count;
 	/* And all of that before the even one. */
 	smp_wmb();
 	WRITE_ONCE(page->sequence, sequence + 2);
@@ -118,12 +123,30 @@ static inline void tp_ring_publish(struct tp_ring *ring, __u64 *outcome)
 static inline void tp_ring_commit(struct tp_ring *ring, u32 bytes)
 {
 	ring->head += bytes;
-	tp_ring_publish(ring, &ring->page->delivered);
+	if (unlikely(ring->withholding))
+		ring->nr_withheld++;
+	else
+		tp_ring_publish(ring, &ring->page->delivered, 1);
 }
 
 static inline void tp_ring_lose(struct tp_ring *ring, enum tickprof_loss loss)
 {
-	tp_ring_publish(ring, &ring->page->lost[loss]);
+	tp_ring_publish(ring, &ring->page->lost[loss], 1);
+}
+
+static inline void tp_ring_withhold(struct tp_ring *ring)
+{
+	ring->withholding = true;
+	ring->nr_withheld = 0;
+	WRITE_ONCE(ring->page->withholding, 1);
+}
+
+/* As at a lowered rate, a sample that was thinned out was never taken. */
+static inline void tp_ring_stop_withholding(struct tp_ring *ring)
+{
+	ring->withholding = false;
+	tp_ring_publish(ring, &ring->page->delivered, ring->nr_withheld);
+	WRITE_ONCE(ring->page->withholding, 0);
 }
 
 #endif

@@ -8,12 +8,20 @@
  * mappings) is rare and is worked out in process context, so it arrives apart,
  * as notes from read(). To meet each definition before its use, a reader:
  *
- *   1. takes a snapshot of each ring's head and counters;
+ *   1. copies each ring's head and counters;
  *   2. calls TICKPROF_IOC_SYNC, and reads notes until EAGAIN;
- *   3. consumes each ring up to its snapshot, and stores the new tail.
+ *   3. consumes each ring up to that head, and stores the new tail;
+ *   4. ends the round with TICKPROF_IOC_RELEASE_FILES.
  *
- * poll() reports POLLIN when a ring is filling or holds a stack copy, or when
- * a note is waiting.
+ * On a CPU with a virtually tagged cache, such as ARMv5, step 1 sees only
+ * what has been flushed. TICKPROF_IOC_SYNC flushes, so call it before step 1 too.
+ *
+ * A ring that is half full withholds further samples, and thins them as it must.
+ * While a page says so, repeat these steps before ending the round, with a
+ * TICKPROF_IOC_SYNC before step 1.
+ *
+ * poll() reports POLLIN when a round is due: a ring is filling, or new images
+ * or stack copies are waiting. Those are announced in batches, within 100 ms.
  */
 #ifndef _UAPI_TICKPROF_H
 #define _UAPI_TICKPROF_H
@@ -24,7 +32,7 @@
 #define TICKPROF_DEVICE_NAME "tickprof"
 
 /* A new minor version only adds; a reader skips records it doesn't know. */
-#define TICKPROF_ABI_MAJOR 1
+#define TICKPROF_ABI_MAJOR 2
 #define TICKPROF_ABI_MINOR 0
 
 #define TICKPROF_MAX_HZ 100000
@@ -35,7 +43,7 @@
 #define TICKPROF_MAX_NOTE_BACKLOG (1 << 20)
 #define TICKPROF_MAX_RING_BYTES (64 << 20)
 #define TICKPROF_MAX_PATH 4096
-#define TICKPROF_MAX_MAPPINGS 4096 /* executable ones, in a snapshot */
+#define TICKPROF_MAX_MAPPINGS 64 /* in a stack copy or a MAPS note */
 #define TICKPROF_COMM_SIZE 16
 #define TICKPROF_SYMBOL_SIZE 512
 
@@ -72,6 +80,7 @@ enum tickprof_context {
 	TICKPROF_CONTEXT_SOFTIRQ,
 	TICKPROF_CONTEXT_IRQS_OFF,
 	TICKPROF_CONTEXT_IDLE,
+	TICKPROF_CONTEXT_UNSEEN, /* only in files: time that no sample showed */
 	TICKPROF_NR_CONTEXTS
 };
 
@@ -106,6 +115,8 @@ enum tickprof_abi {
 	TICKPROF_ABI_X86_64,
 	TICKPROF_ABI_I386,
 	TICKPROF_ABI_RISCV32,
+	TICKPROF_ABI_POWERPC32,
+	TICKPROF_ABI_LOONGARCH64,
 };
 
 enum tickprof_record_type {
@@ -122,18 +133,39 @@ struct tickprof_record {
 	__u32 size; /* with this header; a multiple of 8 */
 };
 
-#define TICKPROF_SAMPLE_LATE 0x1 /* has RAW frames, or relied on old ranges */
+#define TICKPROF_SAMPLE_DEFERRED 0x1 /* named from an earlier or later look */
 #define TICKPROF_SAMPLE_THROTTLED 0x2 /* taken at a lowered rate */
 #define TICKPROF_SAMPLE_COPY 0x100 /* a stack copy follows the frames */
+/* As TICKPROF_MAPS_PARTIAL, of the copy. */
+#define TICKPROF_SAMPLE_PARTIAL 0x200
+/* The copy may not be enough for a whole stack: teach its rules at once. */
+#define TICKPROF_SAMPLE_URGENT 0x400
 
-struct tickprof_sample {
-	struct tickprof_record header;
-	__u64 time_ns; /* CLOCK_MONOTONIC */
+struct tickprof_task {
 	__u32 pid; /* the thread group */
 	__u32 tid;
 	char comm[TICKPROF_COMM_SIZE];
-	__u32 maps; /* the MAPS note for RAW frames and the copy, or 0 */
+	/*
+	 * The image of the process's executable. It is unknown for a kernel
+	 * thread, and late in an exit, when the kernel has let go of the file.
+	 * Samples with the same pid and exec_id are of the same program.
+	 */
+	__u32 application;
+	__u32 exec_id;
+};
+
+/*
+ * A stack is the record's own frames, and then the `nr_shared` outermost frames
+ * of the last stack in the same ring. A sample with no frames has no stack.
+ * Shared frames are never ANON or RAW.
+ */
+struct tickprof_sample {
+	struct tickprof_record header;
+	__u64 time_ns; /* CLOCK_MONOTONIC */
+	struct tickprof_task task;
+	__u16 maps; /* the MAPS note for RAW frames and the copy, or 0 */
 	__u16 nr_frames;
+	__u16 nr_shared;
 	__u8 context;
 	__u8 stack_end;
 	/*
@@ -147,6 +179,8 @@ struct tickprof_sample {
 #define TICKPROF_IMAGE_INIT 0x2 /* a module's init text */
 #define TICKPROF_IMAGE_COMPAT 0x4 /* the vDSO of 32-bit tasks */
 #define TICKPROF_IMAGE_GENERATED 0x8 /* a "module" for BPF and trampolines */
+/* A file on the root mount, which nobody will try to unmount. Only in notes. */
+#define TICKPROF_IMAGE_ON_ROOT 0x8000
 
 struct tickprof_image {
 	struct tickprof_record header;
@@ -166,10 +200,13 @@ struct tickprof_mapping {
 	__u32 reserved;
 };
 
+/* Some of the code that the samples need may be left out. */
+#define TICKPROF_MAPS_PARTIAL 0x1
+
 /*
- * A task's executable mappings, in order; a long list takes several notes of
- * one id. Only samples older than the note use it, so a reader may forget it
- * after one more round.
+ * Executable mappings, for samples that could not look at them. Only
+ * samples older than the note use it, so a reader may forget it after one more
+ * round.
  */
 struct tickprof_maps {
 	struct tickprof_record header;
@@ -195,7 +232,8 @@ struct tickprof_ring_page {
 	__u64 taken; /* = delivered + the sum of lost[] */
 	__u64 delivered;
 	__u64 lost[TICKPROF_NR_LOSSES];
-	__u64 reserved[5];
+	__u32 withholding; /* more samples wait, until the tail is at the head */
+	__u32 reserved[9];
 	__u32 tail; /* the reader's, on a cache line of its own */
 	__u32 reserved_tail;
 };
@@ -244,7 +282,8 @@ struct tickprof_config {
 	__u32 ring_data_offset; /* from the start of that mapping */
 	/* Set by the caller again: */
 	__u32 idle_hz; /* slow to this on an idle CPU; by default, don't */
-	__u32 reserved[7];
+	__u32 duration_ms; /* sample for only so long after each start */
+	__u32 reserved[6];
 };
 
 struct tickprof_name_query {
@@ -253,6 +292,18 @@ struct tickprof_name_query {
 	__u32 size;
 	__u32 reserved;
 	char name[TICKPROF_SYMBOL_SIZE];
+};
+
+/* What sampling has cost since the last TICKPROF_IOC_PACE, and the next rate. */
+struct tickprof_pace {
+	/*
+	 * In: from now on, sample at most one period in so many. Out: the
+	 * longest stride that any CPU had until now.
+	 */
+	__u32 stride;
+	__u32 reserved;
+	__u64 interrupt_ns; /* out: on the CPU where it was most */
+	__u64 worker_ns; /* out */
 };
 
 #define TICKPROF_IOC_TYPE 0xBF
@@ -268,14 +319,26 @@ struct tickprof_name_query {
 	_IOWR(TICKPROF_IOC_TYPE, 0x05, struct tickprof_name_query)
 /*
  * Returns a read-only descriptor for the image whose id is the argument. The
- * driver holds a file from a note that mentions it until the reader has had
- * its round, or for a few seconds at most, so that no mount is kept busy.
+ * driver holds a file from its note until the reader has had its round, or for
+ * a few seconds at most, so that no mount is kept busy.
  */
 #define TICKPROF_IOC_OPEN_IMAGE _IO(TICKPROF_IOC_TYPE, 0x06)
 /* Ends a round: drops the files of the notes that have been read. */
 #define TICKPROF_IOC_RELEASE_FILES _IO(TICKPROF_IOC_TYPE, 0x07)
 /* From now on, files that are hit get new ids and new notes. */
 #define TICKPROF_IOC_FORGET_FILES _IO(TICKPROF_IOC_TYPE, 0x08)
+#define TICKPROF_IOC_PACE _IOWR(TICKPROF_IOC_TYPE, 0x09, struct tickprof_pace)
+/*
+ * The reader cannot open this image by its path. From now on the driver also
+ * holds the file whenever a stack copy or a MAPS note mentions it.
+ */
+#define TICKPROF_IOC_WANT_IMAGE _IO(TICKPROF_IOC_TYPE, 0x0a)
+/*
+ * The argument is a pid: from now on, sample that process and its descendants as
+ * well as follow_pid's. EINVAL: there is no follow_pid, or it is for children
+ * only. EOPNOTSUPP: the process has set its RLIMIT_LOCKS, which the driver needs.
+ */
+#define TICKPROF_IOC_FOLLOW _IO(TICKPROF_IOC_TYPE, 0x0f)
 /* From 0x10 are rules, from 0x20 counters, from 0x30 spans, from 0x40 boot. */
 
 #endif

@@ -2,8 +2,10 @@
 /*
  * Samples of the boot. A driver that is built in, and given tickprof.boot=1,
  * samples with no reader. TICKPROF_IOC_CONFIGURE with TICKPROF_CONFIG_BOOT stops
- * that, and hands its rings and notes over to the caller, once. It fails with
- * EOPNOTSUPP in a module, and with ENODATA if there is nothing to hand over.
+ * that, and lends its rings and notes to the caller until it closes the device.
+ * Each caller reads them from the start, until one of them has stored them and
+ * calls TICKPROF_IOC_BOOT_DONE. Both calls fail with EOPNOTSUPP in a module, with
+ * ENODATA if there are no such samples, and with EBUSY while they are lent.
  */
 #ifndef _UAPI_TICKPROF_BOOT_H
 #define _UAPI_TICKPROF_BOOT_H
@@ -28,5 +30,13 @@ struct tickprof_boot {
 };
 
 #define TICKPROF_IOC_BOOT _IOWR(TICKPROF_IOC_TYPE, 0x40, struct tickprof_boot)
+
+/* What is to become of the samples: */
+#define TICKPROF_BOOT_FREE 0
+#define TICKPROF_BOOT_YIELD \
+	1 /* kept until another recording needs the driver */
+
+/* Needs no configuration. Its argument is one of the two above. */
+#define TICKPROF_IOC_BOOT_DONE _IO(TICKPROF_IOC_TYPE, 0x41)
 
 #endif

@@ -22,7 +22,7 @@
  *   ARMV6         0 and 1; 2 counts cycles
  *   ARMV7, ARMV8  0 counts cycles; then from 1
  *   RISCV         0 counts cycles and 2 instructions; then SBI's numbers
- *   MIPS, X86     from 0
+ *   the others    from 0
  */
 enum tickprof_pmu {
 	TICKPROF_PMU_NONE,
@@ -32,18 +32,21 @@ enum tickprof_pmu {
 	TICKPROF_PMU_RISCV,
 	TICKPROF_PMU_MIPS,
 	TICKPROF_PMU_X86,
+	TICKPROF_PMU_E500,
+	TICKPROF_PMU_LOONGARCH,
 };
 
 #define TICKPROF_PMU_THROUGH_PERF 0x1 /* perf's driver owns it */
 #define TICKPROF_PMU_FILTERS 0x2 /* it can tell kernel from user mode */
 #define TICKPROF_PMU_KNOWS_EVENTS 0x4 /* common_events is valid */
+#define TICKPROF_PMU_MIXED 0x8 /* Arm CPUs of several kinds; since 1.1 */
 
 struct tickprof_counter_info {
 	__u32 pmu; /* enum tickprof_pmu */
 	__u32 flags;
 	__u32 counters; /* a bit for each that all CPUs have */
 	__u32 fixed_counters; /* those that count one event only */
-	__u64 cpu_id; /* MIDR, PRId, or marchid */
+	__u64 cpu_id; /* MIDR, PRId, PVR or marchid */
 	__u64 common_events; /* a bit for each code below 64 that counts */
 	__u64 clock_hz; /* of TICKPROF_COUNTER_CLOCK, or 0 without one */
 	__u64 reserved[3];
@@ -51,7 +54,7 @@ struct tickprof_counter_info {
 
 enum tickprof_counter_source {
 	TICKPROF_COUNTER_PMU,
-	TICKPROF_COUNTER_CLOCK, /* x86's TSC, or MIPS's Count */
+	TICKPROF_COUNTER_CLOCK, /* the CPU's own, such as x86's TSC */
 	TICKPROF_COUNTER_MMIO,
 };
 
@@ -143,6 +146,12 @@ struct tickprof_tally {
 	__u64 samples[TICKPROF_NR_TALLY_PARTS];
 	__u64 counts[TICKPROF_MAX_EVENTS][TICKPROF_NR_TALLY_PARTS];
 	__u64 wraps[TICKPROF_MAX_EVENTS];
+	/*
+	 * Since 1.1; a read() need not have room for it. A bit for each counter
+	 * that went unread for so long that whole wraps may be missing.
+	 */
+	__u32 maybe_low;
+	__u32 reserved;
 };
 
 /* How a program reads a shared counter. */
@@ -153,6 +162,7 @@ enum tickprof_access {
 	TICKPROF_ACCESS_RISCV_CSR, /* CSR 0xc00 + `index` */
 	TICKPROF_ACCESS_MIPS_COUNT,
 	TICKPROF_ACCESS_X86_TSC,
+	TICKPROF_ACCESS_CLOCK, /* any other CPU's own instruction for its clock */
 };
 
 struct tickprof_shared_counter {

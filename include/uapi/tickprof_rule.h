@@ -12,13 +12,13 @@
 /* The registers that a walk tracks. One whose value is unknown holds zero. */
 enum tickprof_reg {
 	TICKPROF_REG_SP,
-	TICKPROF_REG_FP, /* r11, x29, s0, s8, rbp, ebp */
-	TICKPROF_REG_FP2, /* r7 on 32-bit Arm, rbx on x86; else unused */
+	TICKPROF_REG_FP, /* r11, x29, s0, s8, r31, fp, rbp, ebp */
+	TICKPROF_REG_FP2, /* r7 on 32-bit Arm, r0 on PowerPC, rbx on x86 */
 	TICKPROF_REG_LINK,
 	TICKPROF_NR_REGS
 };
 
-/* Only the CFA kinds use the offset and the slots; others leave them zero. */
+/* A kind leaves zero in the fields that it does not use. */
 enum tickprof_rule_kind {
 	TICKPROF_RULE_NONE, /* known to be unknown: cut the stack here */
 	TICKPROF_RULE_CFA,
@@ -38,12 +38,44 @@ enum tickprof_rule_kind {
 	TICKPROF_RULE_CFA_INDIRECT,
 	/* As CFA, but the caller's sp may lie anywhere above the result. */
 	TICKPROF_RULE_CFA_LOOSE,
+	/* Where a coroutine's function returns to. The stack is complete. */
+	TICKPROF_RULE_COROUTINE,
+	/*
+	 * As CFA, for assembly: each slot may be any place, and cfa_offset is a
+	 * TICKPROF_PLACE_PLUS() that gives the CFA.
+	 */
+	TICKPROF_RULE_PLACES,
+	/*
+	 * For a routine that builds its caller's frame, and leaves the link
+	 * register alone. The caller is taken to be at a pc: that of the call, or
+	 * the return address. return_slot is the place of the return address.
+	 */
+	TICKPROF_RULE_BEFORE_CALL,
+	TICKPROF_RULE_AFTER_CALL,
+	/*
+	 * For a call that Go makes on a thread's system stack. As CFA, from the
+	 * sp at which the goroutine stopped. fp_slot is the place of a pointer to
+	 * that goroutine, if fp2_slot is LOST. Otherwise it points to the thread's
+	 * own, and fp2_slot is where a thread notes its current goroutine.
+	 */
+	TICKPROF_RULE_GOROUTINE,
 	TICKPROF_NR_RULE_KINDS
 };
 
 /* In place of an offset: the value is still in its register, or is gone. */
 #define TICKPROF_SLOT_LIVE 0x7fff
 #define TICKPROF_SLOT_LOST 0x7ffe
+/* Of a return address on PowerPC: it is in TICKPROF_REG_FP2, on its way. */
+#define TICKPROF_SLOT_IN_FP2 0x7ffd
+
+/*
+ * A place is a slot, or one of these two. A register has the value that it had
+ * when the sample was taken, and goes by its number in the instruction set.
+ */
+#define TICKPROF_PLACE_AT_SP(offset) ((offset) + 1)
+#define TICKPROF_PLACE_IN_REG(number) (4 * (number) + 2)
+/* The word in a place, or in cfa_reg if that is LIVE, plus a 16-bit addend. */
+#define TICKPROF_PLACE_PLUS(place, addend) ((place) << 16 | ((addend)&0xffff))
 
 /*
  * CFA = cfa_reg + cfa_offset is the caller's sp. Slots are relative to it, and
@@ -81,11 +113,22 @@ struct tickprof_rule_batch {
 #define TICKPROF_COPY_THUMB 0x1
 #define TICKPROF_COPY_EXACT 0x2 /* pc is not a return address */
 #define TICKPROF_COPY_LOOSE_SP 0x4 /* the true sp may be higher */
+#define TICKPROF_COPY_TWO_STACKS 0x8 /* see struct tickprof_second_stack */
+/*
+ * The last bytes are no stack, but the general registers as they were sampled,
+ * in words of the ABI: 16 on 32-bit Arm, and otherwise 32. A copy of two
+ * stacks has none.
+ */
+#define TICKPROF_COPY_REGISTERS 0x10
 
 /*
  * Where the driver's walk stopped: pc is the sample's last frame. If that is a
  * return address, nothing has yet checked that it follows a call. The sample's
  * stack_end is NO_RULE.
+ *
+ * The bytes are followed by `nr_mappings` of struct tickprof_mapping, in order:
+ * all the code that the registers and the bytes pointed into at that instant,
+ * and perhaps more. If there are none, the sample names a MAPS note instead.
  */
 struct tickprof_stack_copy {
 	__u64 pc;
@@ -93,9 +136,19 @@ struct tickprof_stack_copy {
 	__u8 abi;
 	__u8 flags;
 	__u8 address_bits; /* above these a return address is signed; or 0 */
-	__u8 reserved;
+	__u8 nr_mappings;
 	__u32 size; /* a multiple of 8 */
 	__u8 bytes[]; /* from sp upwards */
+};
+
+/*
+ * A copy of an alternate signal stack goes on with `size` bytes of the stack that
+ * the signal interrupted, and then ends with this. Its own size counts all three.
+ */
+struct tickprof_second_stack {
+	__u64 start; /* the address of those bytes */
+	__u32 size; /* a multiple of 8 */
+	__u32 reserved;
 };
 
 /* Fails with EINVAL, and teaches nothing more, at the first invalid range. */

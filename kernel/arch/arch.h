@@ -1,15 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What each arch/NAME.c provides, and the helpers that it may use. All of it
- * runs in the timer's interrupt. docs/porting.md is the guide.
+ * What each arch/NAME/stack.c and unmask.c provide, and the helpers in steps.c.
+ * All of it runs in the timer's interrupt. docs/internals/porting.md is the
+ * guide. Of the rest of the driver, arch/ uses only images/ and compat/.
  */
 #ifndef TP_ARCH_H
 #define TP_ARCH_H
 
+#include <linux/ptrace.h>
 #include <linux/sched/task.h>
 
-#include "kernel/stack/walk.h"
-#include "lib/unwind/step.h"
+#include "portable/step/step.h"
+
+struct tp_stack {
+	u64 *frames; /* innermost first */
+	unsigned int nr_frames;
+	unsigned int max_frames; /* at least 1 */
+	enum tickprof_stack_end end;
+	/* The size of the copy that should follow, with its header; or 0. */
+	unsigned int copy_size;
+};
 
 /* TICKPROF_FEATURE_KERNEL_STACKS and _USER_STACKS, where they apply. */
 extern const u32 tp_arch_features;
@@ -25,11 +35,31 @@ enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
 /* Fills in the whole of @frame from the user-mode @regs. */
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame);
 
+/* The general registers, as TICKPROF_PLACE_IN_REG() numbers them. */
+static inline void tp_arch_show_registers(const struct pt_regs *regs,
+					  struct tp_step_memory *memory)
+{
+#ifdef CONFIG_MIPS
+	memory->registers = (const u8 *)regs->regs;
+#else
+	memory->registers = (const u8 *)regs;
+#endif
+	memory->registers_size = min(sizeof(*regs), 32 * sizeof(long));
+}
+
+/*
+ * Whether the kernel code at @regs has just turned interrupts on. True if that
+ * cannot be told.
+ */
+bool tp_arch_just_unmasked(struct pt_regs *regs);
+
 /* Returns false if the stack is full. @flags are TP_STEP_EXACT and _THUMB. */
 bool tp_push_kernel_frame(struct tp_stack *stack, unsigned long pc,
 			  unsigned int flags);
 
-/* The first CPU's idle task: its stack is whole where freed init code begins. */
+/*
+ * The first CPU's idle task. Its outer frames are freed init code: stop there.
+ */
 static inline bool tp_is_boot_task(void)
 {
 	return current == &init_task;
@@ -53,10 +83,36 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 					 struct pt_regs *regs,
 					 struct tp_stack *stack);
 
-/* A step() by frame pointer, which may lead from an IRQ stack to the task's. */
+/* Defines tp_arch_walk_kernel() from the three functions of tp_kernel_steps. */
+#define TP_WALK_KERNEL_BY_STEPS(its_load, its_entry_regs, its_step)         \
+	enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,   \
+						    struct tp_stack *stack) \
+	{                                                                   \
+		static const struct tp_kernel_steps steps = {               \
+			.load = (its_load),                                 \
+			.entry_regs = (its_entry_regs),                     \
+			.step = (its_step),                                 \
+		};                                                          \
+                                                                            \
+		return tp_walk_by_steps(&steps, regs, stack);               \
+	}
+
+/* A step by frame pointer, which may lead from an IRQ stack to the task's. */
 bool tp_kernel_follow_record(struct tp_step_frame *frame,
 			     const struct tickprof_rule *rule,
 			     struct tp_step_memory *memory);
+
+/* The step() of a kernel that keeps its ABI's frame records. */
+static inline bool tp_kernel_step_by_record(struct tp_step_frame *frame,
+					    struct tp_step_memory *memory)
+{
+	static const struct tickprof_rule rule = {
+		.kind = TICKPROF_RULE_FRAME_POINTER,
+		.cfa_reg = TICKPROF_REG_FP,
+	};
+
+	return tp_kernel_follow_record(frame, &rule, memory);
+}
 
 /* The word at any address, or zero if it is not on a stack of this walk. */
 unsigned long tp_kernel_stack_word(struct tp_step_memory *memory,

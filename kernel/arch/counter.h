@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a kind of counter hardware has to provide. */
-#ifndef TP_COUNTER_BACKEND_H
-#define TP_COUNTER_BACKEND_H
+/* What a kind of counter hardware provides to kernel/counter/. */
+#ifndef TP_ARCH_COUNTER_H
+#define TP_ARCH_COUNTER_H
 
 #include <linux/list.h>
 #include <linux/spinlock.h>
 
 #include "kernel/compat/compat.h"
-#include "kernel/counter/arith.h"
-#include "kernel/uapi/tickprof_counter.h"
+#include "portable/counter_arith.h"
+#include "include/uapi/tickprof_counter.h"
 
 /* A PMU does not say how fast it can count: allow 4 events a cycle at 2 GHz. */
 #define TP_PMU_MAX_HZ 8000000000ULL
@@ -17,6 +17,8 @@
 struct tp_counter_cpu {
 	struct list_head link; /* in the CPU's bank */
 	struct tp_counter *counter;
+	/* The counter's, or perf's on a CPU whose PMU perf's driver owns. */
+	const struct tp_backend *backend;
 	struct tp_counter_sum sum;
 	bool running;
 	/* The back end's: */
@@ -31,6 +33,7 @@ struct tp_counter {
 	struct tickprof_counter config;
 	unsigned int users;
 	unsigned int exposures; /* users who let programs read it */
+	atomic_t nr_overdue; /* times that it went unread for perhaps a wrap */
 	struct tp_counter_cpu __percpu *cpus;
 	/* For a system-wide counter, which every CPU reads: */
 	raw_spinlock_t lock;
@@ -47,7 +50,13 @@ struct tp_counter {
 /* All but open() and read() are optional. */
 struct tp_backend {
 	bool system_wide; /* there is one counter, not one for each CPU */
-	bool survives_idle; /* it needs no help when a CPU loses power */
+	bool survives_idle; /* it keeps counting when an idle CPU loses power */
+	/*
+	 * Events of which a working programmable counter is sure to count one.
+	 * Most events may never happen, so these are tried in their place.
+	 */
+	u8 nr_steady_codes;
+	u8 steady_codes[2];
 
 	/* These may sleep. open() checks `config` against the PMU. */
 	int (*open)(struct tp_counter *counter,
@@ -68,7 +77,9 @@ struct tp_backend {
 	u64 (*read)(const struct tp_counter_cpu *state);
 };
 
-/* What each architecture provides, in its own file. */
+struct perf_event_attr;
+
+/* What each arch/NAME/counter.c provides. */
 struct tp_counter_arch {
 	/*
 	 * Describes the calling CPU, touching no register that may be absent.
@@ -79,20 +90,14 @@ struct tp_counter_arch {
 	/* Optional: the register that lets user mode read counters. */
 	unsigned long (*get_user_access)(void);
 	void (*set_user_access)(unsigned long bits);
+	/*
+	 * Optional: corrects `attr` for an event that perf does not know as the
+	 * raw event code | unit_mask << 8.
+	 */
+	void (*describe_for_perf)(struct perf_event_attr *attr,
+				  const struct tickprof_counter *config);
 };
 
 extern const struct tp_counter_arch tp_counter_arch;
-extern const struct tp_backend tp_mmio_backend;
-extern const struct tp_backend tp_armv6_backend;
-
-#ifdef CONFIG_PERF_EVENTS
-/* The back end to use if perf's driver owns the PMU, or else NULL. */
-const struct tp_backend *tp_perf_probe(void);
-#else
-static inline const struct tp_backend *tp_perf_probe(void)
-{
-	return NULL;
-}
-#endif
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A session with no reader, from the first timer interrupt until collected. */
+/* A sampler with no reader, from the first timer interrupt until collected. */
 /* lint-flags: -UMODULE -DCONFIG_TICKPROF */
+#undef pr_fmt
 #define pr_fmt(format) KBUILD_MODNAME ": " format
 
 #include <linux/init.h>
@@ -11,10 +12,14 @@
 
 #include "kernel/boot/boot.h"
 #include "kernel/boot/mark.h"
-#include "kernel/session.h"
-#include "kernel/text.h"
+#include "kernel/boot/marks.h"
+#include "kernel/compat/compat.h"
+#include "kernel/images/text.h"
+#include "kernel/sampler/sampler.h"
 
-/* A boot waits for its devices a lot, and that need not fill the buffer. */
+/*
+ * A boot spends long waiting for devices. Sample that slowly, to save the ring.
+ */
 #define IDLE_HZ 100
 #define MAX_SECONDS 3600U
 
@@ -27,16 +32,18 @@ module_param(boot_hz, uint, 0444);
 static unsigned int boot_seconds = 60;
 module_param(boot_seconds, uint, 0444);
 
-static DEFINE_MUTEX(lock); /* for these three, once there are other threads */
-static struct tp_session *session;
+/* Guards the variables below, once there are other threads. */
+static DEFINE_MUTEX(lock);
+static struct tp_sampler *sampler;
 static u64 start_ns, end_ns;
+static bool lent, yields;
 
 static void stop_sampling(void)
 {
 	lockdep_assert_held(&lock);
-	if (!session || end_ns)
+	if (!sampler || end_ns)
 		return;
-	tp_session_run(session, false);
+	tp_sampler_run(sampler, false);
 	end_ns = ktime_get_ns();
 }
 
@@ -49,16 +56,80 @@ static void time_is_up(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(deadline, time_is_up);
 
-struct tp_session *tp_boot_hand_over(void)
+static int check_at_hand(void)
 {
-	struct tp_session *handed;
+	lockdep_assert_held(&lock);
+	if (!sampler)
+		return -ENODATA;
+	return lent ? -EBUSY : 0;
+}
+
+/* Nothing is sampled after the first reader comes, so no record is overwritten. */
+static void rewind_sampler(void)
+{
+	unsigned int cpu;
+
+	tp_notes_rewind(&sampler->images.registry.notes);
+	for_each_possible_cpu(cpu) {
+		struct tp_cpu_buffer *buffer =
+			per_cpu_ptr(sampler->buffers.cpus, cpu);
+
+		WRITE_ONCE(buffer->ring.page->tail, 0);
+	}
+}
+
+struct tp_sampler *tp_boot_lend(void)
+{
+	struct tp_sampler *result;
 
 	mutex_lock(&lock);
-	stop_sampling();
-	handed = session;
-	session = NULL;
+	result = ERR_PTR(check_at_hand());
+	if (!result) {
+		stop_sampling();
+		rewind_sampler();
+		lent = true;
+		result = sampler;
+	}
 	mutex_unlock(&lock);
-	return handed ?: ERR_PTR(-ENODATA);
+	return result;
+}
+
+void tp_boot_take_back(void)
+{
+	mutex_lock(&lock);
+	lent = false;
+	mutex_unlock(&lock);
+}
+
+static void free_sampler(void)
+{
+	lockdep_assert_held(&lock);
+	tp_sampler_destroy(sampler);
+	sampler = NULL;
+}
+
+long tp_boot_done(unsigned long fate)
+{
+	int error;
+
+	if (fate != TICKPROF_BOOT_FREE && fate != TICKPROF_BOOT_YIELD)
+		return -EINVAL;
+	mutex_lock(&lock);
+	error = check_at_hand();
+	if (!error && fate == TICKPROF_BOOT_YIELD)
+		yields = true;
+	else if (!error)
+		free_sampler();
+	mutex_unlock(&lock);
+	return error;
+}
+
+void tp_boot_make_way(void)
+{
+	mutex_lock(&lock);
+	if (yields && !check_at_hand())
+		free_sampler();
+	mutex_unlock(&lock);
 }
 
 long tp_boot_ioctl(void __user *argument)
@@ -88,23 +159,23 @@ static int __init start_sampling(void)
 		.ring_bytes = rounddown_pow_of_two(
 			clamp_t(u64, bytes, 1, TICKPROF_MAX_RING_BYTES)),
 	};
-	struct tp_session *created;
+	struct tp_sampler *created;
 	int error;
 
 	tp_text_init();
 	error = tp_timers_init();
 	if (error)
 		return error;
-	created = tp_session_create(&config, NULL);
+	created = tp_sampler_create(&config, NULL);
 	if (IS_ERR(created))
 		return PTR_ERR(created);
 	start_ns = ktime_get_ns();
-	error = tp_session_run(created, true);
+	error = tp_sampler_run(created, true);
 	if (error) {
-		tp_session_destroy(created);
+		tp_sampler_destroy(created);
 		return error;
 	}
-	session = created;
+	sampler = created;
 	schedule_delayed_work(&deadline, min(boot_seconds, MAX_SECONDS) * HZ);
 	return 0;
 }
@@ -117,11 +188,11 @@ static int __init tp_boot_init(void)
 	if (error)
 		pr_warn("cannot sample the boot (error %d); check tickprof.boot_buffer and tickprof.boot_hz\n",
 			error);
-	if (!session)
+	if (!sampler)
 		tp_marks_close();
 	return 0;
 }
-console_initcall(tp_boot_init);
+tp_first_initcall(tp_boot_init);
 
 /* A level's _sync calls come after all its others, whatever the link order. */
 #define MARK_AFTER(level, name)                    \

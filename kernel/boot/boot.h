@@ -5,15 +5,28 @@
 
 #include <linux/err.h>
 
-#include "kernel/uapi/tickprof_boot.h"
+#include "include/uapi/tickprof_boot.h"
 
-struct tp_session;
+struct tp_sampler;
 
 #ifdef MODULE
 
-static inline struct tp_session *tp_boot_hand_over(void)
+static inline struct tp_sampler *tp_boot_lend(void)
 {
 	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static inline void tp_boot_take_back(void)
+{
+}
+
+static inline long tp_boot_done(unsigned long fate)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline void tp_boot_make_way(void)
+{
 }
 
 static inline long tp_boot_ioctl(void __user *argument)
@@ -23,14 +36,13 @@ static inline long tp_boot_ioctl(void __user *argument)
 
 #else
 
-/* Stops the boot's session, which becomes the caller's. */
-struct tp_session *tp_boot_hand_over(void);
+/* Stops the boot's sampler, and lends it to one reader at a time. */
+struct tp_sampler *tp_boot_lend(void);
+void tp_boot_take_back(void);
+long tp_boot_done(unsigned long fate);
+/* Frees the boot's sampler if it has been told to yield to another. */
+void tp_boot_make_way(void);
 long tp_boot_ioctl(void __user *argument);
-
-/* From now on tickprof_mark() does nothing. */
-void tp_marks_close(void);
-/* Closes them, and fills in the marks and their counts. */
-int tp_marks_read(struct tickprof_boot *boot);
 
 #endif
 

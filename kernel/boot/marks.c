@@ -5,19 +5,22 @@
  */
 /* lint-flags: -UMODULE -DCONFIG_TICKPROF */
 #include <linux/delay.h>
+#include <linux/jiffies.h>
 #include <linux/kernel.h>
 #include <linux/ktime.h>
 #include <linux/math64.h>
 #include <linux/uaccess.h>
 
-#include "kernel/boot/boot.h"
 #include "kernel/boot/mark.h"
+#include "kernel/boot/marks.h"
 #include "kernel/compat/early_counter.h"
+#include "portable/counter_arith.h"
 
 #define CALIBRATION_MS 10
 
 struct mark {
 	u64 count;
+	unsigned long jiffies;
 	char name[TICKPROF_MARK_NAME_SIZE];
 };
 
@@ -39,9 +42,12 @@ void notrace tickprof_mark(const char *name)
 	index = atomic_inc_return(&nr_asked) - 1;
 	if (index >= ARRAY_SIZE(marks))
 		return;
-	/* By hand: this early, string functions may be unfit to call. */
+	/*
+	 * Copy by hand: this early in the boot, string functions may not work.
+	 */
 	for (i = 0; i < TICKPROF_MARK_NAME_SIZE - 1 && name[i]; i++)
 		WRITE_ONCE(marks[index].name[i], name[i]);
+	marks[index].jiffies = jiffies;
 	marks[index].count = tp_early_count();
 }
 
@@ -62,7 +68,9 @@ static struct instant now(void)
 	return instant;
 }
 
-/* It spins, as some counters stand still in idle, and some are per CPU. */
+/*
+ * Spins on one CPU, as some counters stand still in idle and some are per CPU.
+ */
 static struct instant measure_rate(void)
 {
 	struct instant before, after;
@@ -85,6 +93,21 @@ static u64 counts_to_ns(u64 counts, const struct instant *rate)
 	       div64_u64(rest * rate->time_ns, rate->count);
 }
 
+/* A narrow counter can wrap during a long stage. The ticks tell how often. */
+static u64 counts_between(const struct mark *first, const struct mark *second,
+			  const struct instant *rate)
+{
+	u64 step = (second->count - first->count) & TP_EARLY_COUNT_MASK;
+	u64 ms = jiffies_to_msecs(second->jiffies - first->jiffies);
+
+	/* Marks that raced on two CPUs can be out of order: count no time. */
+	if ((s64)step < 0 || time_before(second->jiffies, first->jiffies))
+		return 0;
+	return tp_count_with_wraps(
+		step, TP_EARLY_COUNT_MASK,
+		ms * div64_u64(rate->count * NSEC_PER_MSEC, rate->time_ns));
+}
+
 int tp_marks_read(struct tickprof_boot *boot)
 {
 	struct tickprof_mark __user *to = u64_to_user_ptr(boot->marks);
@@ -100,13 +123,12 @@ int tp_marks_read(struct tickprof_boot *boot)
 	for (i = 0; i < boot->nr_marks; i++) {
 		struct tickprof_mark mark = { .time_ns =
 						      TICKPROF_MARK_UNTIMED };
-		u64 step = last ? marks[i].count - last->count : 0;
 
 		memcpy(mark.name, marks[i].name, sizeof(mark.name));
 		if (marks[i].count && rate.count && rate.time_ns) {
-			/* A wide counter shows marks that raced on two CPUs. */
-			if ((s64)(step & TP_EARLY_COUNT_MASK) > 0)
-				counts += step & TP_EARLY_COUNT_MASK;
+			if (last)
+				counts +=
+					counts_between(last, &marks[i], &rate);
 			mark.time_ns = counts_to_ns(counts, &rate);
 			last = &marks[i];
 		}

@@ -3,7 +3,7 @@
 #ifndef TP_COMPAT_EARLY_COUNTER_H
 #define TP_COMPAT_EARLY_COUNTER_H
 
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/timex.h>
 
 /* tp_early_count() gives 0 for as long as there is no such counter. */

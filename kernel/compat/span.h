@@ -11,11 +11,8 @@
 #define TP_PROCESS_EXIT_ARGUMENTS struct task_struct *task
 #endif
 
-/* Whether a call through a pointer traps unless the prototypes agree. */
-#if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)
-#define TP_CHECKS_PROTOTYPES 1
-#else
-#define TP_CHECKS_PROTOTYPES 0
+#ifndef TP_HAVE_TRACEPOINT_PTR_DEREF
+#define tracepoint_ptr_deref(entry) (*(entry))
 #endif
 
 #endif

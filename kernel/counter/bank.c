@@ -6,7 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
 
-#include "kernel/counter/counter.h"
+#include "kernel/counter/private.h"
 
 struct tp_bank {
 	struct list_head counters;
@@ -27,7 +27,7 @@ static DEFINE_PER_CPU(struct tp_bank, tp_banks);
 static void fold(struct tp_counter_cpu *state)
 {
 	struct tp_counter *counter = state->counter;
-	const struct tp_backend *backend = counter->backend;
+	const struct tp_backend *backend = state->backend;
 
 	if (!backend->system_wide) {
 		tp_counter_advance(&state->sum, backend->read(state),
@@ -51,7 +51,7 @@ u64 tp_counter_read(struct tp_counter *counter)
 
 static int start(struct tp_counter_cpu *state)
 {
-	const struct tp_backend *backend = state->counter->backend;
+	const struct tp_backend *backend = state->backend;
 	int error = backend->start ? backend->start(state) : 0;
 
 	if (error)
@@ -64,7 +64,7 @@ static int start(struct tp_counter_cpu *state)
 
 static void stop(struct tp_counter_cpu *state)
 {
-	const struct tp_backend *backend = state->counter->backend;
+	const struct tp_backend *backend = state->backend;
 
 	fold(state);
 	state->running = false;
@@ -76,7 +76,7 @@ static bool should_run(const struct tp_bank *bank,
 		       const struct tp_counter_cpu *state)
 {
 	return !bank->suspended &&
-	       (!bank->powered_down || state->counter->backend->survives_idle);
+	       (!bank->powered_down || state->backend->survives_idle);
 }
 
 static void sync_counters(struct tp_bank *bank)
@@ -97,13 +97,19 @@ static void sync_counters(struct tp_bank *bank)
 static enum hrtimer_restart guard_expired(struct hrtimer *timer)
 {
 	struct tp_bank *bank = container_of(timer, struct tp_bank, guard);
+	u64 periods = hrtimer_forward_now(timer, ns_to_ktime(bank->guard_ns));
+	/* The last reading was less than this long ago. */
+	u64 unread_ns = (periods + 1) * bank->guard_ns;
 	struct tp_counter_cpu *state;
 
-	list_for_each_entry(state, &bank->counters, link)
+	list_for_each_entry(state, &bank->counters, link) {
 		tp_counter_read(state->counter);
-	if (hrtimer_forward_now(timer, ns_to_ktime(bank->guard_ns)) > 1)
+		if (unread_ns > state->counter->wrap_ns)
+			atomic_inc(&state->counter->nr_overdue);
+	}
+	if (periods > 1)
 		pr_warn_ratelimited(
-			"a timer was late, and a counter may have wrapped unseen\n");
+			"tickprof: a timer was late, and a counter may have wrapped unseen\n");
 	return HRTIMER_RESTART;
 }
 

@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "kernel/counter/counter.h"
+#include "kernel/counter/private.h"
 
 #define TRIALS 8
 #define LEAD_NS (50 * NSEC_PER_USEC)
@@ -33,7 +33,9 @@ static void read_all(const struct tp_counter_set *set,
 	tp_counter_set_read(set, reading->events);
 }
 
-/* Another interrupt can only add to a trial, so the least is the truest. */
+/*
+ * Another interrupt can only add to a trial, so keep the least of each figure.
+ */
 static void run_trial(struct calibration *calibration)
 {
 	const struct tp_counter_set *set = calibration->set;

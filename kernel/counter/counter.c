@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 #include <linux/suspend.h>
 
-#include "kernel/counter/counter.h"
+#include "kernel/counter/private.h"
 
 /* Counters start just short of a wrap, so that a mistake shows at once. */
 #define FIRST_VALUE (-(1ULL << 24))
@@ -39,60 +39,6 @@ static void unlock_counters(void)
 	cpus_read_unlock();
 }
 
-struct cpu_probe {
-	struct tickprof_counter_info info;
-	const struct tp_backend *backend;
-};
-
-static void probe_this_cpu(void *data)
-{
-	struct cpu_probe *probe = data;
-
-	memset(probe, 0, sizeof(*probe));
-	probe->backend = tp_counter_arch.probe(&probe->info);
-}
-
-/* Where CPUs differ, offer what all of them have. */
-static const struct tp_backend *probe_cpus(struct tickprof_counter_info *info)
-{
-	const struct tp_backend *perf = tp_perf_probe();
-	struct cpu_probe first, other;
-	unsigned int cpu;
-
-	smp_call_function_single(cpumask_first(cpu_online_mask), probe_this_cpu,
-				 &first, true);
-	*info = first.info;
-	for_each_online_cpu(cpu) {
-		smp_call_function_single(cpu, probe_this_cpu, &other, true);
-		if (other.backend != first.backend)
-			first.backend = NULL;
-		info->flags &= other.info.flags;
-		info->counters &= other.info.counters;
-		info->common_events &= other.info.common_events;
-	}
-	if (perf && info->pmu != TICKPROF_PMU_NONE) {
-		info->flags |= TICKPROF_PMU_THROUGH_PERF;
-		return perf;
-	}
-	if (!first.backend) {
-		info->pmu = TICKPROF_PMU_NONE;
-		info->flags = 0;
-		info->counters = 0;
-		info->fixed_counters = 0;
-	}
-	return first.backend;
-}
-
-const struct tp_backend *tp_counter_probe(struct tickprof_counter_info *info)
-{
-	const struct tp_backend *backend;
-
-	lock_counters();
-	backend = probe_cpus(info);
-	unlock_counters();
-	return backend;
-}
-
 struct cpu_call {
 	struct tp_counter *counter;
 	int error;
@@ -102,12 +48,12 @@ static void add_here(void *data)
 {
 	struct cpu_call *call = data;
 	const struct tickprof_counter *config = &call->counter->config;
-	struct cpu_probe probe;
+	struct tp_pmu pmu;
 
 	/* A CPU that was offline at the first probe may be of another kind. */
 	if (config->source == TICKPROF_COUNTER_PMU) {
-		probe_this_cpu(&probe);
-		if (!(probe.info.counters & BIT(config->number))) {
+		tp_pmu_probe_here(&pmu);
+		if (!(pmu.info.counters & BIT(config->number))) {
 			call->error = -ENODEV;
 			return;
 		}
@@ -136,6 +82,10 @@ static int start_on(struct tp_counter *counter, unsigned int cpu)
 	const struct tp_backend *backend = counter->backend;
 	struct cpu_call call = { .counter = counter };
 
+	if (counter->config.source == TICKPROF_COUNTER_PMU &&
+	    tp_perf_claim_on(cpu) != TP_PERF_NO_CLAIM)
+		backend = &tp_perf_backend;
+	state->backend = backend;
 	if (backend->attach) {
 		call.error = backend->attach(state, cpu);
 		if (call.error)
@@ -154,8 +104,8 @@ static void stop_on(struct tp_counter *counter, unsigned int cpu)
 	if (list_empty(&state->link))
 		return;
 	smp_call_function_single(cpu, remove_here, counter, true);
-	if (counter->backend->detach)
-		counter->backend->detach(state);
+	if (state->backend->detach)
+		state->backend->detach(state);
 }
 
 static void free_counter(struct tp_counter *counter)
@@ -202,6 +152,33 @@ static struct tp_counter *alloc_counter(const struct tp_backend *backend,
 	return counter;
 }
 
+/*
+ * Where perf's driver owns any CPU's PMU, the architecture's back end is still
+ * opened: it drives the other CPUs, and it knows the counter's width. perf's
+ * total is true only in that many bits, since MIPS's driver loses each wrap
+ * that no interrupt reports.
+ */
+static int open_counter(struct tp_counter *counter,
+			const struct tickprof_counter_info *pmu)
+{
+	const struct tp_backend *backend = counter->backend;
+	int error = backend ? backend->open(counter, pmu) : -ENODEV;
+
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS) ||
+	    counter->config.source != TICKPROF_COUNTER_PMU ||
+	    !(pmu->flags & TICKPROF_PMU_THROUGH_PERF))
+		return error;
+	if (error) {
+		counter->backend = &tp_perf_backend;
+		counter->width = 64;
+	}
+	/* With no overflow interrupt, perf too must be read in each wrap. */
+	counter->wrap_ns = tp_counter_wrap_ns(32, TP_PMU_MAX_HZ);
+	counter->access = TICKPROF_ACCESS_IOCTL;
+	counter->access_bits = 0;
+	return 0;
+}
+
 /* Sets config->wrap_ns even if that is why it fails. */
 static struct tp_counter *create(const struct tp_backend *backend,
 				 struct tickprof_counter *config,
@@ -213,7 +190,7 @@ static struct tp_counter *create(const struct tp_backend *backend,
 
 	if (!counter)
 		return ERR_PTR(-ENOMEM);
-	error = backend->open(counter, pmu);
+	error = open_counter(counter, pmu);
 	if (error) {
 		free_counter(counter);
 		return ERR_PTR(error);
@@ -235,35 +212,38 @@ fail:
 	return ERR_PTR(error);
 }
 
-static u64 read_anywhere(struct tp_counter *counter)
+static void watch_here(void *data)
 {
-	unsigned long flags;
-	u64 total;
+	struct cpu_call *call = data;
+	u64 before = tp_counter_read(call->counter);
 
-	local_irq_save(flags);
-	total = tp_counter_read(counter);
-	local_irq_restore(flags);
-	return total;
+	udelay(ADVANCE_STEP_US);
+	if (tp_counter_read(call->counter) != before)
+		call->error = 0;
 }
 
-static bool advances(struct tp_counter *counter)
+/* Runs a counter for a moment. Returns -ENODATA if it stands still anywhere. */
+static int try_counter(const struct tp_backend *backend,
+		       struct tickprof_counter *config,
+		       const struct tickprof_counter_info *pmu)
 {
-	unsigned int step;
-	bool advanced = false;
+	struct cpu_call call = { .counter = create(backend, config, pmu) };
+	unsigned int cpu, step;
 
-	for (step = 0; step < ADVANCE_STEPS && !advanced; step++) {
-		u64 before;
-
-		preempt_disable();
-		before = read_anywhere(counter);
-		udelay(ADVANCE_STEP_US);
-		advanced = read_anywhere(counter) != before;
-		preempt_enable();
+	if (IS_ERR(call.counter))
+		return PTR_ERR(call.counter);
+	for_each_online_cpu(cpu) {
+		call.error = -ENODATA;
+		for (step = 0; step < ADVANCE_STEPS && call.error; step++)
+			smp_call_function_single(cpu, watch_here, &call, true);
+		if (call.error || call.counter->backend->system_wide)
+			break;
 	}
-	return advanced;
+	destroy(call.counter);
+	return call.error;
 }
 
-/* Most PMU events may rightly stand still while we watch. */
+/* Whether a working counter is sure to advance. Most PMU events are not. */
 static bool is_steady(const struct tickprof_counter *config)
 {
 	if (config->source != TICKPROF_COUNTER_PMU)
@@ -272,27 +252,33 @@ static bool is_steady(const struct tickprof_counter *config)
 	       (TICKPROF_COUNTER_CYCLES | TICKPROF_COUNTER_INSTRUCTIONS);
 }
 
-/* The trial counts in every mode, since we can only watch from the kernel. */
+/*
+ * Checks first that the counter advances. The trial runs in the kernel, so it
+ * counts in every mode. For an event that may never happen, it counts a steady
+ * one: in Arm's Secure state, event counters can stand still while cycles count.
+ */
 static struct tp_counter *create_checked(
 	const struct tp_backend *backend, struct tickprof_counter *config,
 	const struct tickprof_counter_info *pmu)
 {
-	u32 modes = config->flags & MODE_FLAGS;
-	struct tp_counter *trial;
-	bool works;
+	struct tickprof_counter trial = *config;
+	int error = -ENOENT;
+	unsigned int i;
 
-	if (!is_steady(config))
-		return create(backend, config, pmu);
-	config->flags &= ~modes;
-	trial = create(backend, config, pmu);
-	config->flags |= modes;
-	if (IS_ERR(trial))
-		return trial;
-	works = advances(trial);
-	if (works && !modes)
-		return trial;
-	destroy(trial);
-	return works ? create(backend, config, pmu) : ERR_PTR(-ENODATA);
+	trial.flags &= ~MODE_FLAGS;
+	if (is_steady(config)) {
+		error = try_counter(backend, &trial, pmu);
+	} else if (backend) {
+		trial.unit_mask = 0;
+		for (i = 0; i < backend->nr_steady_codes && error; i++) {
+			trial.code = backend->steady_codes[i];
+			error = try_counter(backend, &trial, pmu);
+		}
+	}
+	/* Any other failure of the trial recurs here, if it matters. */
+	if (error == -ENODATA || error == -ENOMEM)
+		return ERR_PTR(error);
+	return create(backend, config, pmu);
 }
 
 static u32 busy_pmu_counters(void)
@@ -306,7 +292,9 @@ static u32 busy_pmu_counters(void)
 	return busy;
 }
 
-/* Firmware may know better than a table which counter can count what. */
+/*
+ * Tries each allowed counter, as firmware may refuse one that the table allows.
+ */
 static struct tp_counter *create_on_pmu(const struct tp_backend *backend,
 					struct tickprof_counter *config,
 					const struct tickprof_counter_info *pmu)
@@ -350,19 +338,18 @@ static struct tp_counter *find_same(const struct tickprof_counter *config)
 
 static struct tp_counter *get_locked(struct tickprof_counter *config)
 {
-	struct tickprof_counter_info pmu;
-	const struct tp_backend *backend = probe_cpus(&pmu);
 	bool on_pmu = config->source == TICKPROF_COUNTER_PMU;
+	const struct tp_backend *backend = &tp_mmio_backend;
 	struct tp_counter *counter;
+	struct tp_pmu pmu;
 
-	if (config->source == TICKPROF_COUNTER_MMIO)
-		backend = &tp_mmio_backend;
-	else if (!on_pmu)
-		backend = pmu.clock_hz ? tp_counter_arch.clock : NULL;
-	if (!backend)
+	tp_pmu_probe(&pmu);
+	if (config->source == TICKPROF_COUNTER_CLOCK)
+		backend = pmu.info.clock_hz ? tp_counter_arch.clock : NULL;
+	if (on_pmu ? pmu.info.pmu == TICKPROF_PMU_NONE : !backend)
 		return ERR_PTR(-ENODEV);
 	if ((config->flags & MODE_FLAGS) &&
-	    !(on_pmu && (pmu.flags & TICKPROF_PMU_FILTERS))) {
+	    !(on_pmu && (pmu.info.flags & TICKPROF_PMU_FILTERS))) {
 		config->flags &= ~MODE_FLAGS;
 		config->result_flags |= TICKPROF_COUNTER_FILTERED_BY_SAMPLE;
 	}
@@ -373,8 +360,8 @@ static struct tp_counter *get_locked(struct tickprof_counter *config)
 		config->wrap_ns = counter->wrap_ns;
 		return counter;
 	}
-	counter = on_pmu ? create_on_pmu(backend, config, &pmu) :
-			   create_checked(backend, config, &pmu);
+	counter = on_pmu ? create_on_pmu(pmu.backend, config, &pmu.info) :
+			   create_checked(backend, config, &pmu.info);
 	if (!IS_ERR(counter))
 		list_add_tail(&counter->link, &counters);
 	return counter;
@@ -409,7 +396,7 @@ void tp_counter_expose(struct tp_counter *counter, bool exposed)
 	unlock_counters();
 }
 
-/* A counter that cannot start stands still here; it must not stop the CPU. */
+/* A counter that cannot start on this CPU must not keep the CPU offline. */
 static int cpu_came_online(unsigned int cpu)
 {
 	struct tp_counter *counter;
@@ -417,7 +404,7 @@ static int cpu_came_online(unsigned int cpu)
 	smp_call_function_single(cpu, sync_suspended_here, NULL, true);
 	list_for_each_entry(counter, &counters, link)
 		if (start_on(counter, cpu))
-			pr_warn("event %#x cannot be counted on CPU %u\n",
+			pr_warn("tickprof: event %#x cannot be counted on CPU %u\n",
 				counter->config.code, cpu);
 	smp_call_function_single(cpu, sync_access_here, NULL, true);
 	return 0;

@@ -9,7 +9,7 @@
 #include <linux/percpu.h>
 #include <linux/slab.h>
 
-#include "kernel/counter/counter.h"
+#include "kernel/counter/private.h"
 #include "kernel/counter/events.h"
 
 struct events_cpu {

@@ -5,7 +5,7 @@
 
 #include <linux/types.h>
 
-#include "kernel/uapi/tickprof_counter.h"
+#include "include/uapi/tickprof_counter.h"
 
 /* Module load and unload. Neither touches the hardware. */
 int tp_counters_init(void);
@@ -18,7 +18,7 @@ struct tp_events;
 
 /* TICKPROF_IOC_COUNTER_SELECT. Returns the events or an ERR_PTR(). */
 struct tp_events *tp_events_select(void __user *argument);
-/* After the timers have stopped. NULL is harmless here and in the next 4. */
+/* After the timers have stopped. This and the next four take NULL. */
 void tp_events_free(struct tp_events *events);
 unsigned int tp_events_count(const struct tp_events *events);
 /* How long before each sample to call tp_events_open_window(); 0 for never. */
@@ -30,7 +30,7 @@ u64 tp_events_max_gap_ns(const struct tp_events *events);
 
 /* The rest run on the sampled CPU with interrupts off, and never get NULL. */
 
-/* When its timer starts: what was counted before is nobody's. */
+/* When its timer starts: events counted before that go to no sample. */
 void tp_events_start_cpu(struct tp_events *events);
 /* The last thing that the interrupt before a sample does. */
 void tp_events_open_window(struct tp_events *events);

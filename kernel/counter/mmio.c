@@ -4,13 +4,12 @@
  * way to probe one: the description is trusted, short of touching RAM.
  */
 #include <linux/io.h>
-#include <linux/ioport.h>
 #include <linux/mm.h>
 #include <linux/of.h>
 #include <linux/of_address.h>
 #include <linux/slab.h>
 
-#include "kernel/counter/backend.h"
+#include "kernel/counter/private.h"
 
 struct mmio {
 	void __iomem *value;
@@ -43,8 +42,7 @@ static void __iomem *map_register(u64 address, unsigned int bytes)
 
 	if (address != (resource_size_t)address || (address & (bytes - 1)) ||
 	    page + PAGE_SIZE < page || in_memory_node(address) ||
-	    region_intersects(page, PAGE_SIZE, IORESOURCE_SYSTEM_RAM,
-			      IORES_DESC_NONE) != REGION_DISJOINT)
+	    tp_page_is_ram(page))
 		return NULL;
 	return ioremap(address, bytes);
 }

@@ -1,34 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Where perf's driver owns the PMU it resets it at will, so we ask perf for a
- * pinned counter on each CPU. That needs no overflow interrupt either.
+ * pinned counter. That needs no overflow interrupt either. Ownership goes by
+ * CPU: where all CPUs share one interrupt, as on the i.MX6, the driver takes
+ * only the first.
  */
 #include <linux/perf_event.h>
 
-#include "kernel/counter/backend.h"
-
-#define MIPS_ODD_COUNTER 0x400
-#define MIPS_PERF_ODD_COUNTER 0x80
-#define SBI_CACHE_EVENT 0x10000
-
-static void describe_riscv(struct perf_event_attr *attr,
-			   const struct tickprof_counter *config)
-{
-	u32 code = config->code;
-
-	if (code & TICKPROF_RISCV_RAW) {
-		attr->config = (code & ~TICKPROF_RISCV_RAW) |
-			       (u64)config->unit_mask << 8;
-	} else if (code & SBI_CACHE_EVENT) {
-		/* SBI packs cache, operation and result more tightly. */
-		attr->type = PERF_TYPE_HW_CACHE;
-		attr->config = (code >> 3 & 0xff) | (code >> 1 & 3) << 8 |
-			       (code & 1) << 16;
-	} else {
-		attr->type = PERF_TYPE_HARDWARE;
-		attr->config = code - 1;
-	}
-}
+#include "kernel/counter/private.h"
 
 static void describe(struct perf_event_attr *attr,
 		     const struct tickprof_counter *config)
@@ -44,24 +23,11 @@ static void describe(struct perf_event_attr *attr,
 	} else if (config->flags & TICKPROF_COUNTER_INSTRUCTIONS) {
 		attr->type = PERF_TYPE_HARDWARE;
 		attr->config = PERF_COUNT_HW_INSTRUCTIONS;
-	} else if (IS_ENABLED(CONFIG_RISCV)) {
-		describe_riscv(attr, config);
-	} else if (IS_ENABLED(CONFIG_MIPS) &&
-		   (config->code & MIPS_ODD_COUNTER)) {
-		attr->config = (config->code & ~MIPS_ODD_COUNTER) |
-			       MIPS_PERF_ODD_COUNTER;
 	} else {
 		attr->config = config->code | (u64)config->unit_mask << 8;
+		if (tp_counter_arch.describe_for_perf)
+			tp_counter_arch.describe_for_perf(attr, config);
 	}
-}
-
-static int perf_open(struct tp_counter *counter,
-		     const struct tickprof_counter_info *pmu)
-{
-	counter->width = 64;
-	/* With no interrupt, perf's own sum is right only if it is read. */
-	counter->wrap_ns = tp_counter_wrap_ns(32, TP_PMU_MAX_HZ);
-	return 0;
 }
 
 static int perf_attach(struct tp_counter_cpu *state, unsigned int cpu)
@@ -96,28 +62,31 @@ static u64 perf_read(const struct tp_counter_cpu *state)
 	return local64_read(&event->count);
 }
 
-static const struct tp_backend perf_backend = {
+const struct tp_backend tp_perf_backend = {
 	.survives_idle = true,
-	.open = perf_open,
 	.attach = perf_attach,
 	.detach = perf_detach,
 	.read = perf_read,
 };
 
-const struct tp_backend *tp_perf_probe(void)
+enum tp_perf_claim tp_perf_claim_on(unsigned int cpu)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_CPU_CYCLES,
 		.disabled = true,
+		.exclude_kernel = true,
 	};
-	struct perf_event *event = perf_event_create_kernel_counter(
-		&attr, cpumask_first(cpu_online_mask), NULL, NULL, NULL);
+	struct perf_event *event =
+		perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 
-	/* Only ENOENT says that no driver claims hardware events. */
-	if (IS_ERR(event))
-		return PTR_ERR(event) == -ENOENT ? NULL : &perf_backend;
-	perf_event_release_kernel(event);
-	return &perf_backend;
+	if (!IS_ERR(event))
+		perf_event_release_kernel(event);
+	/* Only ENOENT says that no driver takes this CPU's hardware events. */
+	if (event == ERR_PTR(-ENOENT))
+		return TP_PERF_NO_CLAIM;
+	if (event == ERR_PTR(-EOPNOTSUPP) || event == ERR_PTR(-EINVAL))
+		return TP_PERF_CLAIM_UNFILTERED;
+	return TP_PERF_CLAIM;
 }

@@ -1,16 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Running counters, as 64-bit totals for each CPU, whatever the hardware. */
-#ifndef TP_COUNTER_COUNTER_H
-#define TP_COUNTER_COUNTER_H
+#ifndef TP_COUNTER_PRIVATE_H
+#define TP_COUNTER_PRIVATE_H
 
-#include "kernel/counter/backend.h"
+#include "kernel/arch/counter.h"
+
+/* mmio.c and perf.c: the back ends that belong to no architecture. */
+
+extern const struct tp_backend tp_mmio_backend;
+
+extern const struct tp_backend tp_perf_backend; /* it has no open() */
+
+/* Whether perf's driver owns the PMU of an online CPU. */
+enum tp_perf_claim {
+	TP_PERF_NO_CLAIM,
+	TP_PERF_CLAIM,
+	TP_PERF_CLAIM_UNFILTERED, /* and cannot tell kernel from user mode */
+};
+
+#ifdef CONFIG_PERF_EVENTS
+enum tp_perf_claim tp_perf_claim_on(unsigned int cpu);
+#else
+#define tp_perf_claim_on(cpu) TP_PERF_NO_CLAIM
+#endif
+
+/* pmu.c: what the CPUs can count. */
+
+struct tp_pmu {
+	struct tickprof_counter_info info;
+	const struct tp_backend
+		*backend; /* to drive it without perf, or NULL */
+};
+
+/* Describes the calling CPU alone, in a struct tp_pmu. */
+void tp_pmu_probe_here(void *data);
+/* What all online CPUs have. The caller holds cpus_read_lock(). */
+void tp_pmu_probe(struct tp_pmu *pmu);
 
 /* counter.c: who uses which counter. These may sleep. */
 
 int tp_counter_core_init(void);
 void tp_counter_core_exit(void);
-/* Returns the back end for the PMU, or NULL. */
-const struct tp_backend *tp_counter_probe(struct tickprof_counter_info *info);
 /* Starts it on every CPU, or shares a running one. Completes `config`. */
 struct tp_counter *tp_counter_get(struct tickprof_counter *config);
 void tp_counter_put(struct tp_counter *counter);

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Checks requests from user space, and turns them into sets of counters. */
 #include <linux/capability.h>
-#include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
-#include "kernel/counter/counter.h"
-#include "kernel/counter/events.h"
+#include "kernel/counter/private.h"
 
 #define KNOWN_FLAGS                                                \
 	(TICKPROF_COUNTER_NO_KERNEL | TICKPROF_COUNTER_NO_USER |   \
@@ -51,8 +49,11 @@ static int check_config(struct tickprof_counter *config)
 		memset(&config->mmio, 0, sizeof(config->mmio));
 		return 0;
 	}
-	/* It is as good as /dev/mem, so it asks as much, even to share one. */
-	if (!capable(CAP_SYS_RAWIO) || security_locked_down(LOCKDOWN_DEV_MEM))
+	/*
+	 * MMIO is as powerful as /dev/mem, so even sharing a counter needs
+	 * this.
+	 */
+	if (!capable(CAP_SYS_RAWIO) || tp_device_memory_is_locked_down())
 		return -EPERM;
 	return 0;
 }
@@ -95,53 +96,4 @@ void tp_counter_set_put(struct tp_counter_set *set)
 {
 	while (set->count)
 		tp_counter_put(set->counters[--set->count]);
-}
-
-static long info_ioctl(void __user *argument)
-{
-	struct tickprof_counter_info info;
-
-	tp_counter_probe(&info);
-	return copy_to_user(argument, &info, sizeof(info)) ? -EFAULT : 0;
-}
-
-long tp_counters_ioctl(unsigned int command, void __user *argument)
-{
-	switch (command) {
-	case TICKPROF_IOC_COUNTER_INFO:
-		return info_ioctl(argument);
-	case TICKPROF_IOC_COUNTER_TALLY:
-		return tp_tally_ioctl(argument);
-	case TICKPROF_IOC_COUNTER_SHARE:
-		return tp_share_ioctl(argument);
-	default:
-		return -ENOTTY;
-	}
-}
-
-int tp_counters_init(void)
-{
-	int error = tp_counter_core_init();
-
-	if (error)
-		return error;
-	error = tp_tally_init();
-	if (error)
-		goto exit_core;
-	error = tp_share_init();
-	if (error)
-		goto exit_tally;
-	return 0;
-exit_tally:
-	tp_tally_exit();
-exit_core:
-	tp_counter_core_exit();
-	return error;
-}
-
-void tp_counters_exit(void)
-{
-	tp_share_exit();
-	tp_tally_exit();
-	tp_counter_core_exit();
 }

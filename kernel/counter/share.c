@@ -12,7 +12,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "kernel/counter/counter.h"
+#include "kernel/counter/private.h"
 
 struct share {
 	unsigned int references;
@@ -73,7 +73,7 @@ long tp_share_ioctl(void __user *argument)
 	if (IS_ERR(request))
 		return PTR_ERR(request);
 	mutex_lock(&share_mutex);
-	/* First, since the new set may need the old one's counters. */
+	/* Drop the old set first, since the new one may need its counters. */
 	put_share(offered);
 	offered = NULL;
 	if (request->nr_counters)

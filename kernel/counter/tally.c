@@ -16,16 +16,16 @@
 #include <linux/uaccess.h>
 #include <asm/irq_regs.h>
 
-#include "kernel/family.h"
-#include "kernel/counter/counter.h"
+#include "kernel/counter/private.h"
+#include "kernel/task/family.h"
+#include "portable/schedule.h"
 
-/* Periods lie evenly between half and one and a half of 2^20 ns. */
-#define PERIOD_BITS 20
+#define PERIOD_NS NSEC_PER_MSEC
 
 struct tally_cpu {
 	struct hrtimer timer;
 	struct tally *tally;
-	u32 random;
+	struct tp_schedule schedule;
 	u64 previous[TICKPROF_MAX_EVENTS];
 	u64 samples[TICKPROF_NR_TALLY_PARTS];
 	u64 counts[TICKPROF_MAX_EVENTS][TICKPROF_NR_TALLY_PARTS];
@@ -36,8 +36,10 @@ struct tally {
 	struct tp_counter_set set;
 	struct tally_cpu __percpu *cpus;
 	struct pid *ancestor;
+	/* Taken with the first reading, since a CPU may be slow to start. */
 	u64 start_ns;
 	u64 first_wraps[TICKPROF_MAX_EVENTS];
+	int first_overdue[TICKPROF_MAX_EVENTS];
 };
 
 static int hotplug_state;
@@ -57,13 +59,6 @@ static void credit(struct tally_cpu *cpu, enum tickprof_tally_part part,
 	}
 }
 
-static ktime_t next_period(struct tally_cpu *cpu)
-{
-	cpu->random = cpu->random * 1664525U + 1013904223U;
-	return ns_to_ktime(BIT(PERIOD_BITS - 1) +
-			   (cpu->random >> (32 - PERIOD_BITS)));
-}
-
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
 	struct tally_cpu *cpu = container_of(timer, struct tally_cpu, timer);
@@ -75,7 +70,8 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 		part = user ? TICKPROF_TALLY_USER : TICKPROF_TALLY_KERNEL;
 	cpu->samples[part]++;
 	credit(cpu, part, user);
-	hrtimer_forward_now(timer, next_period(cpu));
+	tp_schedule_advance(&cpu->schedule, ktime_get_ns(), 0);
+	hrtimer_set_expires(timer, ns_to_ktime(cpu->schedule.expiry));
 	return HRTIMER_RESTART;
 }
 
@@ -86,13 +82,16 @@ static int start_cpu(unsigned int number, struct hlist_node *node)
 	unsigned long flags;
 
 	cpu->tally = tally;
-	cpu->random = get_random_u32();
+	tp_schedule_start(&cpu->schedule, ktime_get_ns(), PERIOD_NS, true,
+			  get_random_u32());
 	hrtimer_setup(&cpu->timer, timer_expired, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_REL_PINNED_HARD);
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 	local_irq_save(flags);
+	if (!tally->start_ns)
+		tally->start_ns = ktime_get_ns();
 	tp_counter_set_read(&tally->set, cpu->previous);
-	hrtimer_start(&cpu->timer, next_period(cpu),
-		      HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&cpu->timer, ns_to_ktime(cpu->schedule.expiry),
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 	local_irq_restore(flags);
 	return 0;
 }
@@ -132,9 +131,10 @@ static void collect_cpu(struct collection *collection, unsigned int number)
 static void collect_here(void *data)
 {
 	struct collection *collection = data;
+	struct tally *tally = collection->tally;
 
-	credit(this_cpu_ptr(collection->tally->cpus), TICKPROF_TALLY_OTHER,
-	       false);
+	collection->sums.elapsed_ns = ktime_get_ns() - tally->start_ns;
+	credit(this_cpu_ptr(tally->cpus), TICKPROF_TALLY_OTHER, false);
 	collect_cpu(collection, smp_processor_id());
 }
 
@@ -156,21 +156,27 @@ static ssize_t tally_read(struct file *file, char __user *buffer, size_t size,
 	struct collection collection = { .tally = tally };
 	unsigned int cpu, i;
 
-	if (size < sizeof(collection.sums))
+	if (size < offsetof(struct tickprof_tally, maybe_low))
 		return -EINVAL;
+	size = min(size, sizeof(collection.sums));
 	cpus_read_lock();
 	for_each_possible_cpu(cpu)
 		if (smp_call_function_single(cpu, collect_here, &collection,
 					     true))
 			collect_cpu(&collection, cpu);
 	cpus_read_unlock();
-	collection.sums.elapsed_ns = ktime_get_ns() - tally->start_ns;
-	for (i = 0; i < tally->set.count; i++)
-		collection.sums.wraps[i] = count_wraps(tally->set.counters[i]) -
-					   tally->first_wraps[i];
-	if (copy_to_user(buffer, &collection.sums, sizeof(collection.sums)))
+	for (i = 0; i < tally->set.count; i++) {
+		const struct tp_counter *counter = tally->set.counters[i];
+
+		collection.sums.wraps[i] =
+			count_wraps(counter) - tally->first_wraps[i];
+		if (atomic_read(&counter->nr_overdue) !=
+		    tally->first_overdue[i])
+			collection.sums.maybe_low |= BIT(i);
+	}
+	if (copy_to_user(buffer, &collection.sums, size))
 		return -EFAULT;
-	return sizeof(collection.sums);
+	return size;
 }
 
 static void free_tally(struct tally *tally)
@@ -210,9 +216,12 @@ static int start_tally(struct tally *tally,
 	error = tp_counter_set_get(&tally->set, request);
 	if (error)
 		return error;
-	for (i = 0; i < tally->set.count; i++)
-		tally->first_wraps[i] = count_wraps(tally->set.counters[i]);
-	tally->start_ns = ktime_get_ns();
+	for (i = 0; i < tally->set.count; i++) {
+		const struct tp_counter *counter = tally->set.counters[i];
+
+		tally->first_wraps[i] = count_wraps(counter);
+		tally->first_overdue[i] = atomic_read(&counter->nr_overdue);
+	}
 	return cpuhp_state_add_instance(hotplug_state, &tally->hotplug);
 }
 

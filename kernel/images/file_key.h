@@ -25,7 +25,8 @@ struct tp_file_key {
 struct tp_known_file {
 	struct tp_file_key key;
 	u32 epoch;
-	u32 image;
+	u32 image : 24;
+	u32 is_runtime : 1; /* a loader or a C library, by its name */
 };
 
 static __always_inline struct tp_file_key

@@ -4,60 +4,57 @@
 #include <linux/jiffies.h>
 #include <linux/slab.h>
 
-#include "kernel/held.h"
+#include "kernel/images/private.h"
 
 #define MAX_HELD 1024
 #define HOLD_TIME (3 * HZ)
-#define NOT_POSTED U64_MAX
 
 struct held_file {
-	struct list_head link;
+	struct hlist_node link;
 	struct file *file;
 	struct tp_file_key key;
 	u32 image;
+	u32 last_round;
 	unsigned long deadline;
-	u64 last_note; /* held until this many notes have been read */
 };
-
-void tp_held_init(struct tp_held *held)
-{
-	INIT_LIST_HEAD(&held->files);
-}
-
-static void drop(struct tp_held *held, struct held_file *entry)
-{
-	list_del(&entry->link);
-	held->count--;
-	fput(entry->file);
-	kfree(entry);
-}
-
-static void drop_through(struct tp_held *held, u64 note)
-{
-	struct held_file *entry, *next;
-
-	list_for_each_entry_safe(entry, next, &held->files, link)
-		if (entry->last_note <= note)
-			drop(held, entry);
-}
-
-void tp_held_destroy(struct tp_held *held)
-{
-	drop_through(held, NOT_POSTED);
-}
 
 static struct held_file *find(struct tp_held *held, u32 image)
 {
 	struct held_file *entry;
 
-	list_for_each_entry(entry, &held->files, link)
-		if (entry->image == image)
-			return entry;
+	hash_for_each_possible(held->files, entry, link,
+			       image) if (entry->image == image) return entry;
 	return NULL;
 }
 
+static void drop_if(struct tp_held *held,
+		    bool (*is_done)(const struct tp_held *held,
+				    const struct held_file *entry))
+{
+	struct held_file *entry;
+	struct hlist_node *next;
+	unsigned int bucket;
+
+	if (!held->count)
+		return;
+	hash_for_each_safe(held->files, bucket, next, entry, link)
+	{
+		if (is_done && !is_done(held, entry))
+			continue;
+		hash_del(&entry->link);
+		held->count--;
+		fput(entry->file);
+		kfree(entry);
+	}
+}
+
+void tp_held_destroy(struct tp_held *held)
+{
+	drop_if(held, NULL);
+}
+
 void tp_held_add(struct tp_held *held, u32 image, struct file *file,
-		 const struct tp_file_key *key)
+		 const struct tp_file_key *key, unsigned int nr_rounds)
 {
 	struct held_file *entry = find(held, image);
 
@@ -70,21 +67,19 @@ void tp_held_add(struct tp_held *held, u32 image, struct file *file,
 		entry->file = get_file(file);
 		entry->key = *key;
 		entry->image = image;
-		list_add(&entry->link, &held->files);
+		hash_add(held->files, &entry->link, image);
 		held->count++;
 	}
 	entry->deadline = jiffies + HOLD_TIME;
-	entry->last_note = NOT_POSTED;
+	entry->last_round = held->round + nr_rounds;
 }
 
-bool tp_held_settle(struct tp_held *held, u64 nr_posted)
+void tp_held_prolong(struct tp_held *held, u32 image)
 {
-	struct held_file *entry;
+	struct held_file *entry = find(held, image);
 
-	list_for_each_entry(entry, &held->files, link)
-		if (entry->last_note == NOT_POSTED)
-			entry->last_note = nr_posted;
-	return held->count;
+	if (entry)
+		entry->last_round = held->round + 1;
 }
 
 struct file *tp_held_get(struct tp_held *held, u32 image)
@@ -100,28 +95,37 @@ struct file *tp_held_get(struct tp_held *held, u32 image)
 	return get_file(entry->file);
 }
 
-void tp_held_end_round(struct tp_held *held, u64 nr_read, bool more)
+static bool has_had_its_rounds(const struct tp_held *held,
+			       const struct held_file *entry)
 {
-	drop_through(held, more ? held->read_last_round : nr_read);
-	held->read_last_round = nr_read;
+	return (s32)(held->round - entry->last_round) >= 0;
+}
+
+void tp_held_end_round(struct tp_held *held)
+{
+	drop_if(held, has_had_its_rounds);
+}
+
+static bool is_overdue(const struct tp_held *held,
+		       const struct held_file *entry)
+{
+	return time_after_eq(jiffies, entry->deadline);
 }
 
 void tp_held_expire(struct tp_held *held)
 {
-	struct held_file *entry, *next;
-
-	list_for_each_entry_safe(entry, next, &held->files, link)
-		if (time_after_eq(jiffies, entry->deadline))
-			drop(held, entry);
+	drop_if(held, is_overdue);
 }
 
 int tp_reopen_for_reader(struct file *file)
 {
+	struct dentry *dentry = file->f_path.dentry;
 	struct file *opened;
 	int fd;
 
 	/* After a copy-up, an overlay's path leads to another file. */
-	if (d_real_inode(file->f_path.dentry) != file_inode(file))
+	if (d_inode(dentry) != file_inode(file) &&
+	    d_real_inode(dentry) != file_inode(file))
 		return -ESTALE;
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)

@@ -1,264 +1,229 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <linux/delay.h>
-#include <linux/file.h>
 #include <linux/slab.h>
 
-#include "kernel/compat/compat.h"
-#include "kernel/file.h"
-#include "kernel/layout.h"
-#include "kernel/maps.h"
-#include "kernel/session.h"
+#include "kernel/images/finder.h"
+#include "kernel/images/private.h"
+#include "kernel/task/work_time.h"
 
 #define MAX_REQUESTS 64
-#define LOCK_PATIENCE HZ
-#define LOCK_RETRY_US 200
-#define MAPPINGS_PER_NOTE                                     \
-	((TICKPROF_MAX_NOTE - sizeof(struct tickprof_maps)) / \
-	 sizeof(struct tickprof_mapping))
+#define MAX_ADDRESSES 24
 
+/* The worker's waits between tries of the mmap lock double, from the first. */
+#define FIRST_WAIT_US 200U
+#define LONGEST_WAIT_US 6400U
+#define PATIENCE_US USEC_PER_SEC
+#define PATIENCE_WITH_THREADS_US 5000
+
+/* A process with more mappings gets a list of only the code that it is known to use. */
+#define MAX_MAPPINGS_READ 256
+
+/* All the samples of one run that come before the worker does share this. */
 struct request_for_maps {
 	struct mm_struct *mm;
 	struct tp_run run;
+	struct tp_moment moment; /* of the first sample */
 	unsigned long sp;
 	pid_t tid;
-	u32 id;
+	u16 id;
+	unsigned int nr_addresses;
+	unsigned long addresses[MAX_ADDRESSES];
 };
 
 struct tp_maps {
-	struct tp_session *session;
+	struct tp_registry *registry;
+	struct tp_layouts *layouts;
 	struct work_struct work;
 	wait_queue_head_t progress;
 	u32 nr_done;
 
+	/* The worker's: */
+	struct tp_finder finder;
+	struct tp_listing listing;
+	unsigned long recalled[TP_LAYOUT_RANGES];
+
 	raw_spinlock_t lock; /* for the rest */
-	u32 last_id;
+	u16 last_id;
 	u32 nr_queued;
 	u32 nr_begun;
 	struct request_for_maps queue[MAX_REQUESTS];
 };
 
-struct area {
-	struct tickprof_mapping mapping;
-	struct file *file; /* a reference, or NULL */
-	bool readable;
-};
-
-struct snapshot {
-	struct area *areas;
-	unsigned int nr_areas;
-	unsigned long stamp;
-	bool whole; /* every mapping is here, and every file has an id */
-};
-
-static struct request_for_maps *find_or_add(struct tp_maps *maps)
+static struct request_for_maps *find_waiting(struct tp_maps *maps,
+					     const struct tp_run *run)
 {
-	struct request_for_maps *request;
 	u32 i;
 
-	for (i = maps->nr_begun; i != maps->nr_queued; i++)
-		if (maps->queue[i % MAX_REQUESTS].mm == current->mm)
-			return &maps->queue[i % MAX_REQUESTS];
+	for (i = maps->nr_begun; i != maps->nr_queued; i++) {
+		struct request_for_maps *request =
+			&maps->queue[i % MAX_REQUESTS];
+
+		if (tp_same_run(&request->run, run))
+			return request;
+	}
+	return NULL;
+}
+
+static struct request_for_maps *add_request(struct tp_maps *maps,
+					    const struct tp_run *run)
+{
+	struct request_for_maps *request;
+
 	if (maps->nr_queued - maps->nr_begun == MAX_REQUESTS ||
-	    tp_notes_full(&maps->session->notes))
+	    tp_notes_full(&maps->registry->notes))
 		return NULL;
 	if (!++maps->last_id)
 		maps->last_id++;
 	mmget(current->mm);
 	request = &maps->queue[maps->nr_queued++ % MAX_REQUESTS];
-	*request = (struct request_for_maps){
-		.mm = current->mm,
-		.id = maps->last_id,
-	};
+	request->mm = current->mm;
+	request->run = *run;
+	request->moment.time_ns = ktime_get_ns();
+	request->moment.stamp = tp_mm_stamp(current->mm);
+	request->moment.exec_vm = READ_ONCE(current->mm->exec_vm);
+	request->moment.clock = tp_layouts_clock(maps->layouts);
+	request->sp = 0;
+	request->id = maps->last_id;
+	request->nr_addresses = 0;
 	return request;
 }
 
-u32 tp_maps_request(struct tp_maps *maps, unsigned long sp)
+static void add_address(struct request_for_maps *request, unsigned long address)
+{
+	unsigned int i;
+
+	for (i = 0; i < request->nr_addresses; i++)
+		if (!((request->addresses[i] ^ address) & PAGE_MASK))
+			return;
+	if (i < MAX_ADDRESSES)
+		request->addresses[request->nr_addresses++] = address;
+}
+
+u16 tp_maps_request(struct tp_maps *maps, const struct tp_run *run,
+		    const u64 *frames, unsigned int nr_frames, unsigned long sp)
 {
 	struct request_for_maps *request;
-	u32 id = 0;
+	u16 id = 0;
 
 	raw_spin_lock(&maps->lock);
-	request = find_or_add(maps);
+	request = find_waiting(maps, run) ?: add_request(maps, run);
 	if (request) {
 		id = request->id;
-		if (sp || !request->sp) {
-			request->run = tp_current_run();
+		for (; nr_frames--; frames++)
+			if (*frames & TICKPROF_FRAME_RAW)
+				add_address(
+					request,
+					*frames & TICKPROF_FRAME_ADDRESS_MASK);
+		if (sp) {
 			request->tid = current->pid;
 			request->sp = sp;
 		}
 	}
 	raw_spin_unlock(&maps->lock);
 	if (id)
-		queue_work(maps->session->workers, &maps->work);
+		queue_work(maps->registry->workers, &maps->work);
 	return id;
 }
 
-static unsigned int count_executable(struct mm_struct *mm)
+static void add_addresses(struct tp_maps *maps, struct mm_struct *mm,
+			  const unsigned long *addresses, unsigned int count)
 {
-	VMA_ITERATOR(iterator, mm, 0);
-	struct vm_area_struct *vma;
-	unsigned int count = 0;
-
-	for_each_vma(iterator, vma)
-		count += !!(vma->vm_flags & VM_EXEC);
-	return count;
+	tp_listing_add_words(&maps->listing, &maps->finder, mm, addresses,
+			     count, sizeof(long), ULONG_MAX);
 }
 
-static void read_area(struct tp_files *files, struct vm_area_struct *vma,
-		      struct area *area)
+static void list_code(struct tp_maps *maps,
+		      const struct request_for_maps *request)
 {
-	area->file = tp_vma_code_file(vma);
-	area->readable = tp_vma_is_ordinary(vma);
-	area->mapping.start = vma->vm_start;
-	area->mapping.end = vma->vm_end;
-	if (area->file)
-		get_file(area->file);
-	else
-		area->mapping.image = tp_files_special(files, vma);
-	if (area->file || area->mapping.image)
-		area->mapping.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-}
+	struct mm_struct *mm = request->mm;
 
-static void read_areas(struct tp_files *files, struct mm_struct *mm,
-		       struct snapshot *snapshot)
-{
-	unsigned int count = count_executable(mm);
-	VMA_ITERATOR(iterator, mm, 0);
-	struct vm_area_struct *vma;
-
-	snapshot->stamp = tp_mm_stamp(mm);
-	snapshot->whole = count <= TICKPROF_MAX_MAPPINGS;
-	count = min_t(unsigned int, count, TICKPROF_MAX_MAPPINGS);
-	snapshot->areas = kvcalloc(count, sizeof(struct area), GFP_KERNEL);
-	if (!snapshot->areas) {
-		snapshot->whole = false;
+	tp_listing_clear(&maps->listing);
+	if (tp_listing_add_all(&maps->listing, &maps->finder, mm,
+			       MAX_MAPPINGS_READ))
 		return;
-	}
-	for_each_vma(iterator, vma) {
-		if (snapshot->nr_areas == count)
-			break;
-		if (vma->vm_flags & VM_EXEC)
-			read_area(files, vma,
-				  &snapshot->areas[snapshot->nr_areas++]);
-	}
+	add_addresses(maps, mm, request->addresses, request->nr_addresses);
+	add_addresses(maps, mm, &mm->start_code, 1);
+	add_addresses(maps, mm, maps->recalled,
+		      tp_layouts_recall(maps->layouts, &request->run,
+					maps->recalled));
+	maps->listing.partial = true;
 }
 
-static void learn_stack(struct tp_session *session,
-			const struct request_for_maps *request)
+/* Under the mmap lock, so that sightings are recorded in their true order. */
+static void drop_doubtful_code(struct tp_maps *maps,
+			       const struct request_for_maps *request)
 {
-	struct vm_area_struct *vma = tp_vma_lookup(request->mm, request->sp);
+	struct tp_listing *listing = &maps->listing;
+	unsigned int count = tp_listing_finish(listing), i;
 
-	if (vma && tp_vma_is_ordinary(vma))
-		tp_layouts_note_stack(session->layouts, &request->run,
-				      request->tid, vma);
-}
-
-static void identify_files(struct tp_files *files, struct snapshot *snapshot)
-{
-	unsigned int i;
-
-	for (i = 0; i < snapshot->nr_areas; i++) {
-		struct area *area = &snapshot->areas[i];
-
-		if (!area->file)
-			continue;
-		area->mapping.image = tp_files_mention(files, area->file);
-		if (!area->mapping.image)
-			snapshot->whole = false;
-		fput(area->file);
-	}
-}
-
-static void post_notes(struct tp_notes *notes, u32 id,
-		       const struct snapshot *snapshot)
-{
-	unsigned int first, i;
-
-	for (first = 0; first < snapshot->nr_areas;
-	     first += MAPPINGS_PER_NOTE) {
-		unsigned int count = min_t(unsigned int, MAPPINGS_PER_NOTE,
-					   snapshot->nr_areas - first);
-		struct tickprof_maps *note = tp_note_new(
-			TICKPROF_RECORD_MAPS,
-			sizeof(*note) + count * sizeof(note->mappings[0]));
-
-		if (!note)
-			return;
-		note->id = id;
-		note->nr_mappings = count;
-		for (i = 0; i < count; i++)
-			note->mappings[i] = snapshot->areas[first + i].mapping;
-		tp_notes_post(notes, note);
-	}
-}
-
-static void publish_layout(struct tp_layouts *layouts, const struct tp_run *run,
-			   const struct snapshot *snapshot, u32 file_epoch)
-{
-	unsigned int count = snapshot->nr_areas, i;
-	struct tp_layout *layout = kmalloc(struct_size(layout, ranges, count),
-					   GFP_KERNEL | __GFP_NOWARN);
-
-	if (!layout)
-		return;
-	layout->run = *run;
-	layout->stamp = snapshot->stamp;
-	layout->file_epoch = file_epoch;
-	layout->nr_ranges = count;
 	for (i = 0; i < count; i++) {
-		const struct area *area = &snapshot->areas[i];
-		const struct tickprof_mapping *mapping = &area->mapping;
+		struct tp_code_range *range = &listing->ranges[i];
 
-		layout->ranges[i] = (struct tp_code_range){
-			.start = mapping->start,
-			.size = mapping->end - mapping->start,
-			.frame = tp_user_frame(mapping->image, mapping->offset,
-					       mapping->start),
-			.readable = area->readable,
-		};
+		if (!tp_layouts_vouch(maps->layouts, &request->run, range,
+				      request->mm, &request->moment)) {
+			range->frame = 0;
+			listing->partial = true;
+		}
 	}
-	tp_layouts_publish(layouts, layout);
+	tp_listing_finish(listing);
 }
 
-/* The lock may be held for ever, behind a fault on a dead file server. */
+static void post_note(struct tp_maps *maps, u16 id)
+{
+	const struct tp_listing *listing = &maps->listing;
+	struct tickprof_maps *note = tp_note_new(
+		TICKPROF_RECORD_MAPS,
+		sizeof(*note) + listing->count * sizeof(note->mappings[0]));
+
+	if (!note)
+		return;
+	note->header.flags = listing->partial ? TICKPROF_MAPS_PARTIAL : 0;
+	note->id = id;
+	note->nr_mappings = listing->count;
+	tp_listing_write(listing, note->mappings);
+	tp_notes_post(&maps->registry->notes, note);
+}
+
+/*
+ * The mmap lock may be held for ever, behind a fault on a dead file server. And
+ * every try fails while a thread is in the lock's queue, which among hundreds of
+ * busy threads can last for seconds. The reader must not wait that long.
+ */
 static bool lock_in_time(struct mm_struct *mm)
 {
-	unsigned long deadline = jiffies + LOCK_PATIENCE;
+	/* One user is the request itself. */
+	bool has_threads = atomic_read(&mm->mm_users) > 2;
+	long left_us = has_threads ? PATIENCE_WITH_THREADS_US : PATIENCE_US;
+	unsigned int wait_us = FIRST_WAIT_US;
 
 	while (!mmap_read_trylock(mm)) {
-		if (time_after(jiffies, deadline))
+		if (left_us <= 0)
 			return false;
-		usleep_range(LOCK_RETRY_US, 2 * LOCK_RETRY_US);
+		usleep_range(wait_us, wait_us + wait_us / 2);
+		/* Without high-resolution timers, each wait lasts a tick. */
+		left_us -= max_t(long, wait_us, hrtimer_resolution / 1000);
+		wait_us = min(2 * wait_us, LONGEST_WAIT_US);
 	}
 	return true;
 }
 
-static void take_snapshot(struct tp_session *session,
+static void serve_request(struct tp_maps *maps,
 			  const struct request_for_maps *request)
 {
-	/* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): used on RT */
-	u32 file_epoch = READ_ONCE(session->files->epoch);
-	struct snapshot snapshot = {};
-
-	if (!lock_in_time(request->mm)) {
-		mmput(request->mm);
-		return;
+	if (lock_in_time(request->mm)) {
+		list_code(maps, request);
+		drop_doubtful_code(maps, request);
+		if (request->sp)
+			tp_layouts_learn_stack(maps->layouts, request->mm,
+					       &request->run, request->tid,
+					       request->sp);
+		mmap_read_unlock(request->mm);
+	} else {
+		tp_layouts_list(maps->layouts, &request->run, &request->moment,
+				&maps->listing);
 	}
-	read_areas(session->files, request->mm, &snapshot);
-	if (request->sp)
-		learn_stack(session, request);
-	mmap_read_unlock(request->mm);
-	/* The pin keeps a dead process's memory, and its program busy. */
 	mmput(request->mm);
-
-	tp_files_lock(session->files);
-	identify_files(session->files, &snapshot);
-	post_notes(&session->notes, request->id, &snapshot);
-	tp_files_unlock(session->files);
-	if (TP_PREEMPT_RT && snapshot.whole)
-		publish_layout(session->layouts, &request->run, &snapshot,
-			       file_epoch);
-	kvfree(snapshot.areas);
+	post_note(maps, request->id);
 }
 
 static bool begin_request(struct tp_maps *maps,
@@ -277,36 +242,42 @@ static bool begin_request(struct tp_maps *maps,
 static void serve_requests(struct work_struct *work)
 {
 	struct tp_maps *maps = container_of(work, struct tp_maps, work);
+	struct tp_work_start start = tp_work_begin();
 	struct request_for_maps request;
 
 	while (begin_request(maps, &request)) {
-		take_snapshot(maps->session, &request);
+		serve_request(maps, &request);
 		/* Whoever sees the count also sees the notes. */
 		smp_store_release(&maps->nr_done, maps->nr_done + 1);
 		wake_up(&maps->progress);
 		cond_resched();
 	}
+	tp_work_end(start, &maps->registry->worker_ns);
 }
 
-int tp_maps_sync(struct tp_maps *maps)
+void tp_maps_sync(struct tp_maps *maps)
 {
 	u32 wanted;
 
 	raw_spin_lock_irq(&maps->lock);
 	wanted = maps->nr_queued;
 	raw_spin_unlock_irq(&maps->lock);
-	return wait_event_killable(
+	wait_event_timeout(
 		maps->progress,
-		(s32)(smp_load_acquire(&maps->nr_done) - wanted) >= 0);
+		(s32)(smp_load_acquire(&maps->nr_done) - wanted) >= 0, 2 * HZ);
 }
 
-struct tp_maps *tp_maps_create(struct tp_session *session)
+struct tp_maps *tp_maps_create(struct tp_registry *registry,
+			       struct tp_files *files,
+			       struct tp_layouts *layouts)
 {
-	struct tp_maps *maps = kzalloc(sizeof(*maps), GFP_KERNEL);
+	struct tp_maps *maps = kvzalloc(sizeof(*maps), GFP_KERNEL);
 
 	if (!maps)
 		return NULL;
-	maps->session = session;
+	tp_finder_init(&maps->finder, files);
+	maps->registry = registry;
+	maps->layouts = layouts;
 	raw_spin_lock_init(&maps->lock);
 	init_waitqueue_head(&maps->progress);
 	INIT_WORK(&maps->work, serve_requests);
@@ -318,5 +289,5 @@ void tp_maps_destroy(struct tp_maps *maps)
 	if (!maps)
 		return;
 	flush_work(&maps->work);
-	kfree(maps);
+	kvfree(maps);
 }

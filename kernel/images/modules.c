@@ -4,14 +4,15 @@
 #include <linux/slab.h>
 
 #include "kernel/compat/compat.h"
-#include "kernel/modules.h"
-#include "kernel/session.h"
-#include "kernel/symbol.h"
+#include "kernel/images/private.h"
+#include "kernel/images/text.h"
 
-/* Hits are kept to this grain, to name their functions before they go. */
+/*
+ * Hits are marked at this grain, to name their functions when a module unloads.
+ */
 #define HIT_BYTES 32U
 
-/* Bits of a region's state. Only one that is hit gets a note. */
+/* Bits of a region's state. Only a region that is hit gets a note. */
 enum {
 	REGION_HIT,
 	REGION_POSTED
@@ -44,8 +45,8 @@ static void post_in_worker(struct work_struct *work)
 	tp_modules_sync();
 }
 
-/* The stack walkers need these with no session in hand; there is only one. */
-static struct tp_session *watcher;
+/* Static, because tp_kernel_frame() takes no context. One registry watches. */
+static struct tp_registry *watcher;
 static struct table __rcu *regions;
 static DEFINE_MUTEX(regions_lock);
 static DECLARE_WORK(posting, post_in_worker);
@@ -127,8 +128,11 @@ static void post_if_hit(struct region *region)
 	if (test_bit(REGION_HIT, &region->state) &&
 	    !test_bit(REGION_POSTED, &region->state) &&
 	    !tp_notes_full(&watcher->notes) &&
-	    !tp_notes_post_image(&watcher->notes, &image, region->name))
+	    !tp_notes_post_image(&watcher->notes, &image, region->name)) {
 		set_bit(REGION_POSTED, &region->state);
+		/* The reader must look in /sys while the module is loaded. */
+		tp_notes_call_reader(&watcher->notes);
+	}
 }
 
 void tp_modules_sync(void)
@@ -267,7 +271,7 @@ static void add_region(const struct module *module, u16 flags)
 	region->size = size;
 	region->module = module;
 	region->flags = flags;
-	region->image = tp_session_new_image(watcher);
+	region->image = tp_registry_new_image(watcher);
 	strscpy(region->name, module->name, sizeof(region->name));
 	if (!region->image || insert_region(region))
 		kvfree(region);
@@ -301,7 +305,7 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 		add_region(module, TICKPROF_IMAGE_INIT);
 	else
 		remove_region(module, TICKPROF_IMAGE_INIT);
-	/* LIVE adds one that was already loading when the watch began. */
+	/* LIVE adds a module that was already loading when the watch began. */
 	if (state == MODULE_STATE_GOING)
 		remove_region(module, 0);
 	else
@@ -326,7 +330,7 @@ static unsigned int pin_modules(struct kset *set, struct module **pinned,
 		struct module *module =
 			container_of(entry, struct module_kobject, kobj)->mod;
 
-		/* A failed init frees its module whatever the references. */
+		/* Only LIVE ones: a failed init frees even a pinned module. */
 		if (module && count < room &&
 		    module->state == MODULE_STATE_LIVE &&
 		    try_module_get(module))
@@ -374,11 +378,11 @@ static int add_loaded_modules(void)
 
 #endif
 
-int tp_modules_watch(struct tp_session *session)
+int tp_modules_watch(struct tp_registry *registry)
 {
 	int error;
 
-	watcher = session;
+	watcher = registry;
 	generated.state = 0;
 	error = register_module_notifier(&module_notifier);
 	if (error)

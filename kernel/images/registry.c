@@ -3,7 +3,7 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
-#include "kernel/note.h"
+#include "kernel/images/registry.h"
 
 struct note {
 	struct list_head link;
@@ -15,19 +15,38 @@ static u32 size_of(const struct note *note)
 	return ((const struct tickprof_record *)note->record)->size;
 }
 
-void tp_notes_init(struct tp_notes *notes, wait_queue_head_t *wait)
+void tp_registry_init(struct tp_registry *registry,
+		      struct workqueue_struct *workers, wait_queue_head_t *wait)
 {
+	struct tp_notes *notes = &registry->notes;
+
 	spin_lock_init(&notes->lock);
 	INIT_LIST_HEAD(&notes->queue);
+	INIT_LIST_HEAD(&notes->kept);
 	notes->wait = wait;
+	registry->workers = workers;
+	atomic_set(&registry->last_image, TP_IMAGE_LAST_FIXED);
 }
 
-void tp_notes_destroy(struct tp_notes *notes)
+void tp_registry_destroy(struct tp_registry *registry)
 {
+	struct tp_notes *notes = &registry->notes;
 	struct note *note, *next;
 
+	list_splice(&notes->kept, &notes->queue);
 	list_for_each_entry_safe(note, next, &notes->queue, link)
 		kfree(note);
+}
+
+u32 tp_registry_new_image(struct tp_registry *registry)
+{
+	int last = atomic_read(&registry->last_image);
+
+	do {
+		if (last == TICKPROF_IMAGE_FIRST_PRIVATE - 1)
+			return TICKPROF_IMAGE_UNKNOWN;
+	} while (!atomic_try_cmpxchg(&registry->last_image, &last, last + 1));
+	return last + 1;
 }
 
 void *tp_note_new(enum tickprof_record_type type, size_t size)
@@ -45,6 +64,12 @@ void *tp_note_new(enum tickprof_record_type type, size_t size)
 	return record;
 }
 
+void tp_notes_call_reader(struct tp_notes *notes)
+{
+	WRITE_ONCE(notes->round_is_due, true);
+	wake_up_interruptible(notes->wait);
+}
+
 void tp_notes_post(struct tp_notes *notes, void *record)
 {
 	struct note *note = record - offsetof(struct note, record);
@@ -52,9 +77,9 @@ void tp_notes_post(struct tp_notes *notes, void *record)
 	spin_lock(&notes->lock);
 	list_add_tail(&note->link, &notes->queue);
 	WRITE_ONCE(notes->bytes, notes->bytes + size_of(note));
-	notes->nr_posted++;
 	spin_unlock(&notes->lock);
-	wake_up_interruptible(notes->wait);
+	if (READ_ONCE(notes->bytes) >= TICKPROF_MAX_NOTE_BACKLOG / 4)
+		tp_notes_call_reader(notes);
 }
 
 int tp_notes_post_image(struct tp_notes *notes,
@@ -110,7 +135,10 @@ static ssize_t read_one(struct tp_notes *notes, char __user *to, size_t room)
 	}
 	spin_lock(&notes->lock);
 	WRITE_ONCE(notes->bytes, notes->bytes - size);
-	notes->nr_read++;
+	if (notes->keeping) {
+		list_add_tail(&note->link, &notes->kept);
+		note = NULL;
+	}
 	spin_unlock(&notes->lock);
 	kfree(note);
 	return size;
@@ -129,22 +157,14 @@ ssize_t tp_notes_read(struct tp_notes *notes, char __user *to, size_t room)
 	}
 }
 
-static u64 read_count(struct tp_notes *notes, const u64 *count)
+void tp_notes_rewind(struct tp_notes *notes)
 {
-	u64 value;
+	struct note *note;
 
 	spin_lock(&notes->lock);
-	value = *count;
+	list_for_each_entry(note, &notes->kept, link)
+		WRITE_ONCE(notes->bytes, notes->bytes + size_of(note));
+	list_splice_init(&notes->kept, &notes->queue);
+	notes->keeping = true;
 	spin_unlock(&notes->lock);
-	return value;
-}
-
-u64 tp_notes_nr_posted(struct tp_notes *notes)
-{
-	return read_count(notes, &notes->nr_posted);
-}
-
-u64 tp_notes_nr_read(struct tp_notes *notes)
-{
-	return read_count(notes, &notes->nr_read);
 }

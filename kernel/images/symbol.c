@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
-#include "kernel/symbol.h"
+#include "kernel/images/private.h"
 
 /* The one exported way into kallsyms prints "name+0x10/0x80 [module]". */
 static int parse(char *printed, unsigned long size,

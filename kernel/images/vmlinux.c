@@ -5,10 +5,8 @@
 #include <linux/sizes.h>
 
 #include "kernel/compat/compat.h"
-#include "kernel/modules.h"
-#include "kernel/session.h"
-#include "kernel/symbol.h"
-#include "kernel/text.h"
+#include "kernel/images/private.h"
+#include "kernel/images/text.h"
 
 #define MAX_RESOURCES 4096
 #define MAX_KERNEL_BYTES SZ_256M
@@ -76,7 +74,10 @@ void tp_text_init(void)
 		tp_text_size = resource_size(&code);
 		return;
 	}
-	/* Failing that: everywhere, text lies somewhat below the data. */
+	/*
+	 * Otherwise guess: on every architecture, text lies just below the
+	 * data.
+	 */
 	tp_text_start = anchor - min_t(unsigned long, anchor, MAX_KERNEL_BYTES);
 	if (anchor > PAGE_OFFSET)
 		tp_text_start =
@@ -96,7 +97,7 @@ u64 tp_kernel_frame(unsigned long address)
 	return tp_module_frame(address);
 }
 
-int tp_text_watch(struct tp_session *session)
+int tp_text_watch(struct tp_registry *registry)
 {
 	struct tickprof_image kernel = {
 		.id = TP_IMAGE_KERNEL,
@@ -105,8 +106,8 @@ int tp_text_watch(struct tp_session *session)
 		.size = tp_text_size,
 	};
 
-	return tp_notes_post_image(&session->notes, &kernel, "[kernel]") ?:
-		       tp_modules_watch(session);
+	return tp_notes_post_image(&registry->notes, &kernel, "[kernel]") ?:
+		       tp_modules_watch(registry);
 }
 
 int tp_text_name(struct tickprof_name_query *query)

@@ -1,24 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The memory of the rings, its mapping, and waking the reader. */
 #include <linux/vmalloc.h>
 
 #include "kernel/compat/compat.h"
-#include "kernel/session.h"
+#include "kernel/sampler/buffer.h"
 
 static void wake_from_worker(struct work_struct *work)
 {
 	wake_up_interruptible(
-		&container_of(work, struct tp_session, wake_work)->wait);
+		&container_of(work, struct tp_buffers, wake_work)->wait);
 }
 
-void tp_buffers_wake_reader(struct tp_session *session)
+/*
+ * A hard timer's callback may take only raw locks. A wait queue's lock is not
+ * one: it can sleep on PREEMPT_RT, and lockdep holds every kernel to that rule.
+ */
+void tp_buffers_wake_reader(struct tp_buffers *buffers)
 {
-	WRITE_ONCE(session->reader_waiting, false);
-	/* There, a wait queue's lock can sleep. */
-	if (TP_PREEMPT_RT)
-		queue_work(session->workers, &session->wake_work);
-	else
-		wake_up_interruptible(&session->wait);
+	WRITE_ONCE(buffers->reader_waiting, false);
+	queue_work(buffers->workers, &buffers->wake_work);
 }
 
 static bool fits_in_memory(const struct tickprof_config *config)
@@ -28,17 +27,22 @@ static bool fits_in_memory(const struct tickprof_config *config)
 	return pages <= totalram_pages() / 4;
 }
 
-int tp_buffers_create(struct tp_session *session)
+int tp_buffers_init(struct tp_buffers *buffers,
+		    struct tp_cpu_buffer __percpu *cpus,
+		    const struct tickprof_config *config,
+		    struct workqueue_struct *workers)
 {
-	const struct tickprof_config *config = &session->config;
 	unsigned int number;
 
-	INIT_WORK(&session->wake_work, wake_from_worker);
+	buffers->cpus = cpus;
+	buffers->workers = workers;
+	init_waitqueue_head(&buffers->wait);
+	INIT_WORK(&buffers->wake_work, wake_from_worker);
 	if (!fits_in_memory(config))
 		return -ENOMEM;
 	for_each_possible_cpu(number) {
 		struct tp_ring *ring =
-			&per_cpu_ptr(session->cpus, number)->ring;
+			&per_cpu_ptr(buffers->cpus, number)->ring;
 		void *memory = vmalloc_user(config->ring_data_offset +
 					    config->ring_bytes);
 
@@ -51,17 +55,21 @@ int tp_buffers_create(struct tp_session *session)
 	return 0;
 }
 
-void tp_buffers_destroy(struct tp_session *session)
+void tp_buffers_destroy(struct tp_buffers *buffers)
 {
 	unsigned int number;
 
+	if (!buffers->cpus)
+		return;
 	for_each_possible_cpu(number)
-		vfree(per_cpu_ptr(session->cpus, number)->ring.page);
+		vfree(per_cpu_ptr(buffers->cpus, number)->ring.page);
 }
 
-int tp_buffers_map(struct tp_session *session, struct vm_area_struct *vma)
+int tp_buffers_map(struct tp_buffers *buffers,
+		   const struct tickprof_config *config,
+		   struct vm_area_struct *vma)
 {
-	unsigned long stride = session->config.ring_stride / PAGE_SIZE;
+	unsigned long stride = config->ring_stride / PAGE_SIZE;
 	unsigned long number = vma->vm_pgoff / stride;
 
 	if (vma->vm_pgoff % stride || !(vma->vm_flags & VM_MAYSHARE))
@@ -71,16 +79,16 @@ int tp_buffers_map(struct tp_session *session, struct vm_area_struct *vma)
 	/* A child's mapping would keep sampling on after the reader died. */
 	vm_flags_set(vma, VM_DONTCOPY);
 	return remap_vmalloc_range(
-		vma, per_cpu_ptr(session->cpus, number)->ring.page, 0);
+		vma, per_cpu_ptr(buffers->cpus, number)->ring.page, 0);
 }
 
-bool tp_buffers_are_filling(struct tp_session *session)
+static bool any_is_filling(struct tp_buffers *buffers)
 {
 	unsigned int number;
 
 	for_each_possible_cpu(number) {
 		struct tp_ring *ring =
-			&per_cpu_ptr(session->cpus, number)->ring;
+			&per_cpu_ptr(buffers->cpus, number)->ring;
 		u32 used = READ_ONCE(ring->head) - READ_ONCE(ring->page->tail);
 
 		if (tp_buffer_is_filling(ring, used))
@@ -89,19 +97,11 @@ bool tp_buffers_are_filling(struct tp_session *session)
 	return false;
 }
 
-bool tp_buffers_hold_copy(struct tp_session *session)
+bool tp_buffers_poll(struct tp_buffers *buffers, struct file *file,
+		     poll_table *table)
 {
-	unsigned int number;
-
-	for_each_possible_cpu(number) {
-		struct tp_cpu *cpu = per_cpu_ptr(session->cpus, number);
-		u32 ahead = READ_ONCE(cpu->copy_end) -
-			    READ_ONCE(cpu->ring.page->tail);
-
-		/* The second test rejects a copy from before a wrap. */
-		if (ahead && ahead <= READ_ONCE(cpu->ring.head) -
-					      READ_ONCE(cpu->ring.page->tail))
-			return true;
-	}
-	return false;
+	poll_wait(file, &buffers->wait, table);
+	WRITE_ONCE(buffers->reader_waiting, true);
+	/* A sample that misses the flag leaves the wake-up to the next one. */
+	return any_is_filling(buffers);
 }

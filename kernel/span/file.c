@@ -6,10 +6,10 @@
 #include <linux/slab.h>
 
 #include "kernel/span/span.h"
-#include "kernel/span/spans.h"
+#include "kernel/span/private.h"
 
 static const struct {
-	const struct tp_span_hook *hooks;
+	const struct tp_hook *hooks;
 	bool per_task;
 } kinds[TICKPROF_NR_SPAN_KINDS] = {
 	[TICKPROF_SPAN_IRQ] = { tp_irq_hooks, false },
@@ -108,6 +108,7 @@ long tp_spans_ioctl(void __user *argument)
 	if (!spans)
 		return -ENOMEM;
 	mutex_init(&spans->mutex);
+	tp_spans_observe_vm(spans);
 	if (config.flags & TICKPROF_SPANS_CHILDREN_ONLY)
 		spans->ancestor = get_pid(task_tgid(current));
 	result = alloc_tables(spans, kinds[config.kind].per_task);

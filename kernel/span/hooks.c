@@ -3,7 +3,8 @@
 #include <linux/module.h>
 #include <linux/string.h>
 
-#include "kernel/span/spans.h"
+#include "kernel/compat/span.h"
+#include "kernel/span/private.h"
 
 struct search {
 	struct notifier_block notifier;
@@ -36,7 +37,10 @@ static int search_module(struct notifier_block *notifier, unsigned long event,
 	const struct tp_module *holder = data;
 	unsigned int i;
 
-	/* One that is still loading could fail, and go whoever holds it. */
+	/*
+	 * A module that is still loading could fail, and be freed even if
+	 * pinned.
+	 */
 	if (event != MODULE_STATE_COMING ||
 	    holder->mod->state != MODULE_STATE_LIVE)
 		return NOTIFY_DONE;
@@ -64,7 +68,7 @@ static void search_modules(struct search *search)
 
 #endif
 
-int tp_spans_attach(struct tp_spans *spans, const struct tp_span_hook *hooks)
+int tp_spans_attach(struct tp_spans *spans, const struct tp_hook *hooks)
 {
 	struct search search = { .spans = spans };
 	struct tp_attachment *attachment;

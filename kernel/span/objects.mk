@@ -4,5 +4,7 @@ CONFIG_TICKPROF_SPANS ?= y
 
 ifeq ($(CONFIG_TICKPROF_SPANS),y)
 ccflags-y += -DTP_WANT_SPANS
-tickprof-$(CONFIG_TRACEPOINTS) += $(addprefix span/,file.o hooks.o kvm.o probes.o sums.o)
+span-y := file.o hooks.o probes.o sums.o vm_exit.o
+tickprof-$(CONFIG_TRACEPOINTS) += $(addprefix span/,$(span-y))
+tickprof-$(CONFIG_TRACEPOINTS) += $(tickprof-kvm-objects)
 endif

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Private: one measurement of spans, in memory that is fixed at its start. */
-#ifndef TP_SPAN_SPANS_H
-#define TP_SPAN_SPANS_H
+/* One measurement of spans, in memory that is fixed at its start. */
+#ifndef TP_SPAN_PRIVATE_H
+#define TP_SPAN_PRIVATE_H
 
 #include <linux/tracepoint.h>
 
+#include "include/uapi/tickprof_span.h"
+#include "kernel/arch/kvm.h"
 #include "kernel/compat/compat.h"
-#include "kernel/uapi/tickprof_span.h"
 
 #define TP_SPAN_ROW_BITS 8
 #define TP_SPAN_TASK_BITS 11
@@ -36,21 +37,17 @@ struct tp_task_span {
 	struct tp_open_span span;
 };
 
-/* A probe's first argument is the tp_spans. A list ends in a NULL name. */
-struct tp_span_hook {
-	const char *tracepoint;
-	void *probe;
-	bool optional;
-};
-
 struct tp_attachment {
-	const struct tp_span_hook *hook;
+	const struct tp_hook *hook;
 	struct tracepoint *tracepoint;
 	struct module *module; /* that holds it, or NULL */
 	bool registered;
 };
 
+/* Every probe gets this as its first argument. */
 struct tp_spans {
+	struct tp_vm_observer
+		vm; /* first: to KVM's probes, it is all there is */
 	struct pid *ancestor; /* NULL for all tasks */
 	struct tp_task_span *tasks; /* NULL for kinds that need none */
 	struct tp_attachment attachments[TP_SPAN_MAX_HOOKS];
@@ -76,14 +73,17 @@ void tp_spans_merge(const struct tp_spans *spans,
 
 /* hooks.c. Detach even after a failure; doing so twice is harmless. */
 
-int tp_spans_attach(struct tp_spans *spans, const struct tp_span_hook *hooks);
+int tp_spans_attach(struct tp_spans *spans, const struct tp_hook *hooks);
 void tp_spans_detach(struct tp_spans *spans);
 
-/* probes.c and kvm.c. Each list has what ends a span before what begins one. */
+/* vm_exit.c: has the probes of tp_kvm_hooks open and close spans. */
 
-extern const struct tp_span_hook tp_irq_hooks[];
-extern const struct tp_span_hook tp_softirq_hooks[];
-extern const struct tp_span_hook tp_syscall_hooks[];
-extern const struct tp_span_hook tp_kvm_hooks[];
+void tp_spans_observe_vm(struct tp_spans *spans);
+
+/* probes.c */
+
+extern const struct tp_hook tp_irq_hooks[];
+extern const struct tp_hook tp_softirq_hooks[];
+extern const struct tp_hook tp_syscall_hooks[];
 
 #endif

@@ -7,7 +7,8 @@
 #include <linux/interrupt.h>
 
 #include "kernel/compat/span.h"
-#include "kernel/span/spans.h"
+#include "kernel/span/private.h"
+#include "portable/arch/list.h"
 
 static void irq_entered(void *spans, int irq, struct irqaction *action)
 {
@@ -45,7 +46,7 @@ VECTOR_PROBE(call_function_single)
 
 #endif
 
-const struct tp_span_hook tp_irq_hooks[] = {
+const struct tp_hook tp_irq_hooks[] = {
 	{ "irq_handler_exit", irq_left },
 	{ "irq_handler_entry", irq_entered },
 #ifdef CONFIG_X86
@@ -67,7 +68,7 @@ static void softirq_left(void *spans, unsigned int number)
 	tp_span_leave_nested(spans, NULL);
 }
 
-const struct tp_span_hook tp_softirq_hooks[] = {
+const struct tp_hook tp_softirq_hooks[] = {
 	{ "softirq_exit", softirq_left },
 	{ "softirq_entry", softirq_entered },
 	{ NULL },
@@ -77,15 +78,7 @@ static enum tickprof_abi syscall_abi(void)
 {
 	bool narrow = !IS_ENABLED(CONFIG_64BIT) || in_compat_syscall();
 
-	if (IS_ENABLED(CONFIG_ARM) || IS_ENABLED(CONFIG_ARM64))
-		return narrow ? TICKPROF_ABI_ARM : TICKPROF_ABI_ARM64;
-	if (IS_ENABLED(CONFIG_RISCV))
-		return narrow ? TICKPROF_ABI_RISCV32 : TICKPROF_ABI_RISCV64;
-	if (IS_ENABLED(CONFIG_X86))
-		return narrow ? TICKPROF_ABI_I386 : TICKPROF_ABI_X86_64;
-	if (IS_ENABLED(CONFIG_MIPS) && narrow)
-		return TICKPROF_ABI_MIPS32;
-	return TICKPROF_ABI_OTHER;
+	return narrow ? TP_CPU_ABI_32 : TP_CPU_ABI_64;
 }
 
 static void syscall_entered(void *spans, struct pt_regs *regs, long number)
@@ -104,7 +97,7 @@ static void task_ended(void *spans, TP_PROCESS_EXIT_ARGUMENTS)
 	tp_span_leave_task(spans);
 }
 
-const struct tp_span_hook tp_syscall_hooks[] = {
+const struct tp_hook tp_syscall_hooks[] = {
 	{ "sched_process_exit", task_ended },
 	{ "sys_exit", syscall_left },
 	{ "sys_enter", syscall_entered },

@@ -6,7 +6,7 @@
 #include <linux/errno.h>
 #include <linux/types.h>
 
-#include "kernel/uapi/tickprof_span.h"
+#include "include/uapi/tickprof_span.h"
 
 #if defined(TP_WANT_SPANS) && defined(CONFIG_TRACEPOINTS)
 

@@ -4,8 +4,8 @@
 #include <linux/ktime.h>
 #include <linux/string.h>
 
-#include "kernel/family.h"
-#include "kernel/span/spans.h"
+#include "kernel/task/family.h"
+#include "kernel/span/private.h"
 
 /* How far a search goes in either hash table. */
 #define MAX_PROBES 16
@@ -58,7 +58,7 @@ static struct tickprof_span_row *find_row(struct tp_span_cpu *cpu,
 static void add_span(struct tp_span_cpu *cpu, const struct tp_open_span *span,
 		     const char *name)
 {
-	/* That clock can step back a little, as it is adjusted. */
+	/* The fast clock can step back a little, as it is adjusted. */
 	u64 ns = max_t(s64, now_ns() - span->start_ns, 0);
 	struct tickprof_span_row *row = find_row(cpu, span, name);
 
@@ -93,7 +93,7 @@ void tp_span_leave_nested(struct tp_spans *spans, const char *name)
 
 	local_irq_save(flags);
 	cpu = this_cpu(spans);
-	/* At depth 0, it began before we did. */
+	/* At depth 0, the span began before the probes were attached. */
 	if (cpu->depth) {
 		if (--cpu->depth < TP_SPAN_MAX_NESTING)
 			add_span(cpu, &cpu->nested[cpu->depth], name ?: "");
@@ -146,7 +146,9 @@ void tp_span_enter_task(struct tp_spans *spans, u32 reason, u16 abi)
 
 	if (spans->ancestor && !tp_current_descends_from(spans->ancestor))
 		return;
-	/* It has one already if the kernel left out an end. */
+	/*
+	 * The task has a slot already if the kernel never ended its last span.
+	 */
 	slot = own_slot(spans) ?: claim_slot(spans);
 	if (slot) {
 		slot->span = (struct tp_open_span){

@@ -1,16 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-tickprof-y += stack/kernel.o stack/rules.o stack/stepper.o stack/user.o
-tickprof-y += stack/trail.o stack/view.o stack/walker.o
+tickprof-y += stack/copy.o stack/kernel.o stack/rules.o stack/user.o
+tickprof-y += stack/view.o stack/walker.o
 
-# The last line that applies wins.
-tickprof-arch-y := generic
-tickprof-arch-$(CONFIG_ARM) := arm
-tickprof-arch-$(CONFIG_ARM64) := arm64
-tickprof-arch-$(CONFIG_X86_64) := x86_64
-ifdef CONFIG_64BIT
-tickprof-arch-$(CONFIG_RISCV) := riscv64
-else
-tickprof-arch-$(CONFIG_MIPS) := mips
-endif
-tickprof-y += arch/$(tickprof-arch-y).o
+# The stepper, which the daemon compiles too.
+tickprof-y += $(addprefix stack/portable-,guess.o record.o signal.o step.o)
+tickprof-y += $(addprefix stack/portable-,goroutine.o places.o trail.o)
+
+$(obj)/stack/portable-%.o: $(src)/../portable/step/%.c FORCE
+	$(call if_changed_rule,cc_o_c)

@@ -14,7 +14,7 @@
 #include <linux/spinlock.h>
 
 #include "kernel/stack/rules.h"
-#include "lib/unwind/step.h"
+#include "portable/step/step.h"
 
 #define NR_LEVELS 7
 #define BLOCK_SHIFT(level) (6 + 4 * (level))
@@ -36,7 +36,7 @@ struct tp_rules {
 
 	struct mutex teaching; /* for the rest, and held by every writer */
 	unsigned int capacity;
-	unsigned int oldest; /* the next entry to use, round and round */
+	unsigned int oldest; /* the next entry to use; it wraps at capacity */
 	struct entry *chunks[];
 };
 
@@ -153,7 +153,8 @@ static struct entry *oldest_entry(struct tp_rules *rules)
 	if (!*chunk)
 		return NULL;
 	entry = &(*chunk)[rules->oldest % CHUNK_ENTRIES];
-	rules->oldest = (rules->oldest + 1) % rules->capacity;
+	if (++rules->oldest == rules->capacity)
+		rules->oldest = 0;
 	return entry;
 }
 
@@ -174,9 +175,9 @@ static struct entry *entry_to_replace(struct entry *entry,
 }
 
 static int file_under(struct tp_rules *rules,
-		      const struct tickprof_rule_range *range, u32 offset)
+		      const struct tickprof_rule_range *range,
+		      unsigned int level, u32 offset)
 {
-	unsigned int level = level_of(range);
 	struct entry **chain = chain_for(rules, range->image, offset, level);
 	struct entry *entry = entry_to_replace(*chain, range);
 
@@ -196,10 +197,11 @@ static int file_under(struct tp_rules *rules,
 	return 0;
 }
 
-int tp_rules_add(struct tp_rules *rules,
-		 const struct tickprof_rule_range *range)
+static int file_range(struct tp_rules *rules,
+		      const struct tickprof_rule_range *range)
 {
 	u32 last = range->end - 1;
+	unsigned int level;
 	int error;
 
 	if (range->image == TICKPROF_IMAGE_UNKNOWN ||
@@ -209,10 +211,21 @@ int tp_rules_add(struct tp_rules *rules,
 	    !tp_step_rule_is_valid(&range->rule))
 		return -EINVAL;
 
+	level = level_of(range);
+	error = file_under(rules, range, level, range->start);
+	if (!error && (range->start ^ last) >> BLOCK_SHIFT(level))
+		error = file_under(rules, range, level, last);
+	return error;
+}
+
+int tp_rules_add(struct tp_rules *rules,
+		 const struct tickprof_rule_range *ranges, unsigned int count)
+{
+	int error = 0;
+
 	mutex_lock(&rules->teaching);
-	error = file_under(rules, range, range->start);
-	if (!error && (range->start ^ last) >> BLOCK_SHIFT(level_of(range)))
-		error = file_under(rules, range, last);
+	while (count-- && !error)
+		error = file_range(rules, ranges++);
 	mutex_unlock(&rules->teaching);
 	return error;
 }

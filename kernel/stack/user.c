@@ -9,18 +9,21 @@
 
 #include "kernel/arch/arch.h"
 #include "kernel/compat/compat.h"
+#include "kernel/images/registry.h"
 #include "kernel/stack/rules.h"
 #include "kernel/stack/walker.h"
-#include "lib/unwind/step_quick.h"
+#include "portable/step/quick.h"
 
 /* A program's entry point makes its call within this many bytes. */
 #define ENTRY_POINT_BYTES 128
 
-/* Laying a trail costs about as much as walking a twentieth of these. */
+/* Lay a new trail after so many missed frames. It costs about 50 steps. */
 #define MAX_MISSED_FRAMES 1000
 
-/* What the rest of a walk comes to, when only the daemon can tell. */
+/* A step's result when only the daemon can finish the walk. */
 #define ASK_THE_DAEMON TICKPROF_NR_ENDS
+/* And when it has not been taken, but the frame has become a known one. */
+#define NOW_KNOWN (TICKPROF_NR_ENDS + 1)
 
 static u32 image_of(u64 frame)
 {
@@ -28,7 +31,7 @@ static u32 image_of(u64 frame)
 	       TICKPROF_FRAME_IMAGE_MASK;
 }
 
-/* Any other frame means different code in different tasks. */
+/* Only such a frame means the same code in every task, and can be cached. */
 static bool is_in_image(u64 frame)
 {
 	return !(frame & (TICKPROF_FRAME_ANON | TICKPROF_FRAME_RAW)) &&
@@ -81,7 +84,10 @@ static bool may_follow_call(struct tp_cpu_walker *cpu, u64 encoded)
 	enum tp_step_answer answer =
 		tp_step_follows_call(&cpu->frame, &cpu->view.memory);
 
-	/* A file's page may be absent, or in flash. A device's has no code. */
+	/*
+	 * Unreadable code in a file may be paged out, or in flash, so accept
+	 * it. Unreadable anonymous memory may be a device, which holds no code.
+	 */
 	if (answer == TP_STEP_CANNOT_TELL && encoded & TICKPROF_FRAME_ANON)
 		return false;
 	return answer != TP_STEP_NO;
@@ -99,7 +105,11 @@ static noinline int find_rule(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		tp_rules_find(rules, image_of(encoded),
 			      lower_32_bits(encoded) - !exact, exact, rule);
 
-	/* A trampoline's address less one may be in any function's range. */
+	/*
+	 * A return address is looked up less one, which for a signal trampoline
+	 * finds the rule of whatever lies before it. So test for one
+	 * regardless.
+	 */
 	if ((!taught || !exact) &&
 	    tp_step_find_signal_rule(frame, memory, rule))
 		return TP_STEP_OK;
@@ -108,7 +118,10 @@ static noinline int find_rule(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		return TICKPROF_END_BAD_FRAME;
 	if (taught)
 		return TP_STEP_OK;
-	if (rules && (is_in_image(encoded) || encoded & TICKPROF_FRAME_RAW))
+	/* The helper page is in no file, and the look ahead can leave all of it. */
+	if (rules &&
+	    (is_in_image(encoded) ? image_of(encoded) != TP_IMAGE_HELPERS :
+				    encoded & TICKPROF_FRAME_RAW))
 		return ASK_THE_DAEMON;
 	guess_rule(cpu, rule);
 	return TP_STEP_OK;
@@ -122,26 +135,27 @@ static void set_rule(struct tp_known_frame *known,
 					known->frame & TICKPROF_FRAME_EXACT);
 }
 
-static noinline struct tp_known_frame *
-remember(struct tp_cpu_walker *cpu, u64 encoded,
-	 const struct tickprof_rule *rule)
+static noinline void remember(struct tp_cpu_walker *cpu, u64 encoded,
+			      const struct tickprof_rule *rule)
 {
 	struct tp_known_pair *pair = tp_known_pair_for(cpu, encoded);
 
-	/* Return addresses come round far more often than any one pc. */
+	/*
+	 * A return address recurs far more often than a pc, so no pc displaces
+	 * it.
+	 */
 	if (encoded & TICKPROF_FRAME_EXACT && pair->newer.frame &&
 	    !(pair->newer.frame & TICKPROF_FRAME_EXACT)) {
 		pair->older.frame = encoded;
 		set_rule(&pair->older, rule, cpu->frame.abi);
-		return &pair->older;
+		return;
 	}
 	pair->older = pair->newer;
 	pair->newer.frame = encoded;
 	set_rule(&pair->newer, rule, cpu->frame.abi);
-	return &pair->newer;
 }
 
-/* A function's record has the same layout every time, so keep the answer. */
+/* A function's frame record always has one layout, so keep the rule found. */
 static int step_by_record(struct tp_cpu_walker *cpu,
 			  struct tp_known_frame *known)
 {
@@ -156,7 +170,9 @@ static int step_by_record(struct tp_cpu_walker *cpu,
 	return result;
 }
 
-/* Pushes the frame that the walk has reached, if it is real, and leaves it. */
+/*
+ * Checks and pushes the frame that the walk has reached, and steps out of it.
+ */
 static int walk_one(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		    struct tp_stack *stack)
 {
@@ -167,7 +183,7 @@ static int walk_one(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 
 	if (stack->nr_frames == stack->max_frames)
 		return TICKPROF_END_DEPTH;
-	if (!tp_view_find_code(&cpu->view, frame->pc))
+	if (!tp_user_view_find_code(&cpu->view, frame->pc))
 		return TICKPROF_END_BAD_FRAME;
 	encoded = encode(&cpu->view.code, frame->pc,
 			 frame->flags & TP_STEP_THUMB);
@@ -180,22 +196,28 @@ static int walk_one(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		result = find_rule(rules, cpu, encoded, &once.rule);
 		if (result == TICKPROF_END_BAD_FRAME)
 			return result;
-		known = result == TP_STEP_OK && is_in_image(encoded) ?
-				remember(cpu, encoded, &once.rule) :
-				&once;
+		/* Most sampled pcs come this way, so spare them the general step. */
+		if (result == TP_STEP_OK && is_in_image(encoded)) {
+			remember(cpu, encoded, &once.rule);
+			return NOW_KNOWN;
+		}
+		known = &once;
 	}
 	/* No call lies before a trampoline, so it is named as a pc is. */
-	if (result == TP_STEP_OK && tp_step_rule_is_signal(&known->rule))
+	if (result == TP_STEP_OK && tp_step_rule_is_trampoline(&known->rule))
 		encoded |= TICKPROF_FRAME_EXACT;
 	stack->frames[stack->nr_frames++] = encoded;
 	if (result != TP_STEP_OK)
 		return result;
 	if (known->rule.kind == TICKPROF_RULE_FRAME_POINTER)
 		return step_by_record(cpu, known);
+	/* The trail was checked against the stack that this step leaves. */
+	if (known->rule.kind == TICKPROF_RULE_GOROUTINE)
+		cpu->trail_sp = TP_TRAIL_NOWHERE;
 	return tp_step(frame, &known->rule, &cpu->view.memory);
 }
 
-/* Constants, so that each kind of task gets a loop with nothing to spare. */
+/* Always constant, so that the compiler makes a loop for each kind of task. */
 struct task_kind {
 	unsigned int word_size;
 	bool has_thumb;
@@ -218,7 +240,7 @@ static __always_inline bool walk_one_known(struct tp_cpu_walker *cpu,
 
 	if (IS_ENABLED(CONFIG_ARM64) && kind.word_size == 8)
 		pc &= BIT(cpu->frame.address_bits) - 1;
-	if (!tp_view_find_code(&cpu->view, pc))
+	if (!tp_user_view_find_code(&cpu->view, pc))
 		return false;
 	/* Only frames in images are known, and their offsets never carry. */
 	lower = lower_32_bits(code->frame) + (pc - code->start);
@@ -264,8 +286,9 @@ static __always_inline void walk_known(struct tp_cpu_walker *cpu,
 static noinline void walk_known_frames(struct tp_cpu_walker *cpu,
 				       struct tp_stack *stack)
 {
-	const struct task_kind native = { sizeof(long),
-					  IS_ENABLED(CONFIG_ARM) };
+	const struct task_kind native = {
+		sizeof(long), IS_ENABLED(CONFIG_ARM) || IS_ENABLED(CONFIG_MIPS)
+	};
 	const struct task_kind compat = { 4, IS_ENABLED(CONFIG_ARM64) };
 
 	if (!IS_ENABLED(CONFIG_COMPAT) ||
@@ -275,110 +298,192 @@ static noinline void walk_known_frames(struct tp_cpu_walker *cpu,
 		walk_known(cpu, stack, compat);
 }
 
-static void complete_trail(struct tp_cpu_walker *cpu, struct tp_trail *trail)
+/* Notes that the trail's next step, or its outermost frame, is in `code`. */
+static bool use_range(struct tp_thread_trail *thread,
+		      const struct tp_code_range *code)
 {
+	unsigned int i = 0;
+
+	while (i < thread->nr_ranges &&
+	       thread->ranges[i].code.start != code->start)
+		i++;
+	if (i == TP_TRAIL_RANGES)
+		return false;
+	if (i == thread->nr_ranges)
+		thread->ranges[thread->nr_ranges++].code = *code;
+	thread->ranges[i].last_step = thread->trail.nr_steps;
+	return true;
+}
+
+static bool complete_trail(struct tp_cpu_walker *cpu,
+			   struct tp_thread_trail *thread)
+{
+	const struct tp_trail *trail = &thread->trail;
 	const struct tp_known_frame *known;
 	u64 encoded;
 
-	if (!tp_view_find_code(&cpu->view, trail->end.pc))
-		return;
+	if (!tp_user_view_find_code(&cpu->view, trail->end.pc))
+		return false;
 	encoded = encode(&cpu->view.code, trail->end.pc,
 			 trail->end.flags & TP_STEP_THUMB);
+	thread->frames[trail->nr_steps] = encoded;
 	known = tp_known_find(cpu, encoded);
-	if (known && known->rule.kind == TICKPROF_RULE_OUTERMOST)
-		tp_trail_complete(trail, encoded, &cpu->view.code);
+	return known && known->rule.kind == TICKPROF_RULE_OUTERMOST &&
+	       use_range(thread, &cpu->view.code);
 }
 
-/* Goes ahead of the walk for as long as the steps are quick, and comes back. */
+/*
+ * Records the quick steps that lie ahead as a trail, then restores the frame.
+ */
 static noinline void lay_trail(struct tp_rules *rules,
 			       struct tp_cpu_walker *cpu,
-			       struct tp_trail *trail)
+			       struct tp_thread_trail *thread)
 {
 	struct tp_step_frame start = cpu->frame, from;
+	struct tp_trail *trail = &thread->trail;
 	u64 encoded;
 	struct tp_stack one = { .frames = &encoded, .max_frames = 1 };
+	int result;
 
-	tp_trail_clear(trail);
+	thread->serial = ++cpu->last_serial ?: ++cpu->last_serial;
+	thread->nr_missed = 0;
+	thread->generation = 0;
+	thread->nr_ranges = 0;
+	trail->nr_steps = 0;
 	cpu->trail_sp = TP_TRAIL_NOWHERE;
-	if (walk_one(rules, cpu, &one) == TP_STEP_OK &&
-	    !(cpu->frame.flags & TP_STEP_EXACT)) {
-		do {
+	do
+		result = walk_one(rules, cpu, &one);
+	while (result == NOW_KNOWN);
+	if (result == TP_STEP_OK && !(cpu->frame.flags & TP_STEP_EXACT)) {
+		for (;;) {
 			from = cpu->frame;
 			one.nr_frames = 0;
 			walk_known_frames(cpu, &one);
-		} while (one.nr_frames &&
-			 tp_trail_add(trail, &from,
-				      &tp_known_find(cpu, encoded)->rule,
-				      encoded, &cpu->view.code));
+			if (!one.nr_frames ||
+			    trail->nr_steps == TP_TRAIL_STEPS ||
+			    !use_range(thread, &cpu->view.code))
+				break;
+			thread->frames[trail->nr_steps] = encoded;
+			tp_trail_add(trail, &from,
+				     &tp_known_find(cpu, encoded)->rule);
+		}
 		tp_trail_finish(trail, &from, &cpu->reach);
-		complete_trail(cpu, trail);
+		thread->complete = complete_trail(cpu, thread);
 	}
 	cpu->frame = start;
 }
 
-/* A trail that is in use ends where the stack's next large gap begins. */
-static unsigned long bytes_to_read(const struct tp_cpu_walker *cpu,
-				   const struct tp_trail *trail)
+static bool has_same_code(struct tp_thread_trail *thread, int from,
+			  struct tp_user_view *view)
 {
+	bool permanent = true;
+	unsigned int i;
+
+	if (thread->generation == view->space->generation &&
+	    from >= thread->steady_from)
+		return true;
+	for (i = 0; i < thread->nr_ranges; i++) {
+		const struct tp_code_range *code = &thread->ranges[i].code;
+
+		if (thread->ranges[i].last_step < from)
+			continue;
+		if (!tp_user_view_find_code(view, code->start) ||
+		    view->code.start != code->start ||
+		    view->code.size != code->size ||
+		    view->code.frame != code->frame)
+			return false;
+		permanent &= view->code.permanent;
+	}
+	if (permanent && tp_space_is_steady(view->space)) {
+		thread->generation = view->space->generation;
+		thread->steady_from = from;
+	}
+	return true;
+}
+
+/*
+ * If the walk is on the trail, takes it to the end. Returns whether that
+ * completes the stack.
+ */
+static bool follow_trail(struct tp_cpu_walker *cpu,
+			 struct tp_thread_trail *thread, struct tp_stack *stack)
+{
+	struct tp_trail *trail = &thread->trail;
+	int from = tp_trail_meet(trail, &cpu->frame, &cpu->trail_sp);
+	unsigned int count = trail->nr_steps - from + thread->complete;
+
+	if (from < 0 || count > stack->max_frames - stack->nr_frames ||
+	    !has_same_code(thread, from, &cpu->view))
+		return false;
+	if (thread->complete) {
+		if (cpu->last_outer.trail == thread->serial)
+			cpu->nr_shared = min(count, cpu->last_outer.count);
+		cpu->outer = (struct tp_outer_frames){ thread->serial, count };
+		count -= cpu->nr_shared;
+	}
+	if (count)
+		memcpy(stack->frames + stack->nr_frames, thread->frames + from,
+		       count * sizeof(u64));
+	stack->nr_frames += count;
+	thread->nr_missed -= count;
+	tp_trail_follow(trail, &cpu->frame);
+	return thread->complete;
+}
+
+/*
+ * How much stack to read at first: to the trail's end, or as far as last time.
+ */
+static unsigned long bytes_to_read(const struct tp_cpu_walker *cpu,
+				   const struct tp_thread_trail *thread)
+{
+	const struct tp_trail *trail = &thread->trail;
 	unsigned long to_end = trail->end.regs[TICKPROF_REG_SP] -
 			       cpu->frame.regs[TICKPROF_REG_SP];
 
-	if (unlikely(trail->nr_missed > MAX_MISSED_FRAMES))
-		return TP_VIEW_BYTES;
-	return trail->nr_steps && to_end < TP_VIEW_BYTES ? to_end :
-							   cpu->last_extent;
+	if (unlikely(thread->nr_missed > MAX_MISSED_FRAMES))
+		return TP_WINDOW_BYTES;
+	return trail->nr_steps && to_end < TP_WINDOW_BYTES ? to_end :
+							     cpu->last_extent;
 }
 
 static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		    struct tp_stack *stack)
 {
-	struct tp_trail *trail =
+	struct tp_thread_trail *thread =
 		&cpu->trails[current->pid & (TP_TRAILS_PER_CPU - 1)];
 	struct tp_step_frame *frame = &cpu->frame;
 	const unsigned long *sp = &frame->regs[TICKPROF_REG_SP];
 	unsigned int kernel_frames = stack->nr_frames;
-	struct tp_view *view = &cpu->view;
+	struct tp_user_view *view = &cpu->view;
 	int result;
 
-	tp_view_enter_stack(view, *sp, bytes_to_read(cpu, trail));
-	if (unlikely(trail->nr_missed > MAX_MISSED_FRAMES))
-		lay_trail(rules, cpu, trail);
-	cpu->trail_sp = tp_trail_check(trail, frame, &view->memory);
+	tp_user_view_enter_stack(view, *sp, bytes_to_read(cpu, thread));
+	if (unlikely(thread->nr_missed > MAX_MISSED_FRAMES))
+		lay_trail(rules, cpu, thread);
+	cpu->trail_sp = tp_trail_check(&thread->trail, frame, &view->memory);
 
 	for (;;) {
 		walk_known_frames(cpu, stack);
 		if (*sp >= cpu->trail_sp && cpu->trail_sp != TP_TRAIL_NOWHERE) {
-			cpu->trail_sp =
-				tp_trail_follow(trail, view, frame, stack);
-			if (cpu->trail_sp != TP_TRAIL_COMPLETE)
+			if (!follow_trail(cpu, thread, stack))
 				continue;
 			result = TICKPROF_END_COMPLETE;
 			break;
 		}
 		result = walk_one(rules, cpu, stack);
+		if (result == NOW_KNOWN)
+			continue;
 		if (result != TP_STEP_OK)
 			break;
 		/* After a signal frame, the walk may go on in another stack. */
 		if (unlikely(frame->flags & TP_STEP_EXACT)) {
 			cpu->trail_sp = TP_TRAIL_NOWHERE;
-			tp_view_enter_stack(view, *sp, cpu->last_extent);
+			tp_user_view_enter_stack(view, *sp, cpu->last_extent);
 		}
 	}
-	trail->nr_missed += stack->nr_frames - kernel_frames;
+	thread->nr_missed += stack->nr_frames - kernel_frames;
 	cpu->last_extent = *sp - view->floor;
 	return result;
-}
-
-static unsigned int bytes_to_copy(const struct tp_walker *walker,
-				  const struct tp_cpu_walker *cpu)
-{
-	unsigned long sp = cpu->frame.regs[TICKPROF_REG_SP];
-	unsigned long end = cpu->view.memory.limit;
-
-	if (sp >= end)
-		return 0;
-	return min_t(unsigned long, round_down(end - sp, 8),
-		     walker->copy_bytes);
 }
 
 /* A sample needs a frame, even if its pc is nowhere or can't be stepped. */
@@ -387,20 +492,25 @@ static void push_bare_pc(struct tp_cpu_walker *cpu, struct tp_stack *stack)
 	unsigned long pc = cpu->frame.pc;
 	u64 encoded = TICKPROF_FRAME_ANON | (pc & TICKPROF_FRAME_ADDRESS_MASK);
 
-	if (tp_view_find_code(&cpu->view, pc))
+	if (tp_user_view_find_code(&cpu->view, pc))
 		encoded = encode(&cpu->view.code, pc, false);
 	stack->frames[stack->nr_frames++] = encoded | TICKPROF_FRAME_EXACT;
 }
 
-void tp_walk_user(struct tp_walker *walker, struct tp_space *space,
-		  struct pt_regs *user_regs, struct tp_stack *stack)
+unsigned int tp_walk_user(struct tp_walker *walker, struct tp_space *space,
+			  struct pt_regs *user_regs, struct tp_stack *stack,
+			  struct tp_outer_frames *outer)
 {
 	struct tp_cpu_walker *cpu = this_cpu_ptr(walker->cpus);
 	int result = TICKPROF_END_NO_RULE;
 	bool can_step;
 
+	cpu->last_outer = *outer;
+	cpu->outer.trail = 0;
+	cpu->nr_shared = 0;
 	tp_arch_user_frame(user_regs, &cpu->frame);
-	tp_view_open(&cpu->view, space, cpu->frame.pc);
+	tp_user_view_open(&cpu->view, space, cpu->frame.pc);
+	tp_arch_show_registers(user_regs, &cpu->view.memory);
 	can_step = cpu->frame.abi != TICKPROF_ABI_OTHER;
 	if (can_step)
 		result = walk_all(walker->rules, cpu, stack);
@@ -409,30 +519,10 @@ void tp_walk_user(struct tp_walker *walker, struct tp_space *space,
 		push_bare_pc(cpu, stack);
 
 	if (result == ASK_THE_DAEMON) {
-		cpu->copy_bytes = bytes_to_copy(walker, cpu);
-		stack->copy_size =
-			sizeof(struct tickprof_stack_copy) + cpu->copy_bytes;
+		stack->copy_size = tp_plan_copy(cpu, walker->copy_bytes);
 		result = TICKPROF_END_NO_RULE;
 	}
 	stack->end = result;
-}
-
-unsigned int tp_walk_copy_stack(struct tp_walker *walker,
-				struct tickprof_stack_copy *to)
-{
-	const struct tp_cpu_walker *cpu = this_cpu_ptr(walker->cpus);
-	const struct tp_step_frame *frame = &cpu->frame;
-	unsigned int size = cpu->copy_bytes;
-	unsigned int i;
-
-	to->pc = frame->pc;
-	for (i = 0; i < TICKPROF_NR_REGS; i++)
-		to->regs[i] = frame->regs[i];
-	to->abi = frame->abi;
-	to->flags = frame->flags;
-	to->address_bits = frame->address_bits;
-	to->reserved = 0;
-	to->size = size;
-	tp_view_copy_stack(frame->regs[TICKPROF_REG_SP], to->bytes, size);
-	return sizeof(*to) + size;
+	*outer = cpu->outer;
+	return cpu->nr_shared;
 }

@@ -4,18 +4,38 @@
 #include "kernel/compat/compat.h"
 #include "kernel/stack/view.h"
 
-/* A call to copy costs as much as several hundred bytes of it. */
+/* Each copy has a fixed cost of several hundred bytes, so read this much. */
 #define MOVE_BYTES 1024
 
-/* The slots of a frame are not read in order. */
+/* Start this far below the address: a frame's slots are read in any order. */
 #define MOVE_BACK 64
+
+/* Enough for the words that the stepper wants of Go's records. */
+#define ENTER_BYTES 64
+
+/* More code than the stepper reads at once. */
+#define CODE_BYTES 512
 
 static unsigned long rest_of_page(unsigned long address)
 {
 	return PAGE_SIZE - offset_in_page(address);
 }
 
-static bool fill_window(struct tp_view *view, unsigned long start,
+/*
+ * Every read of user memory lands in kmalloc memory. Before Linux 6.1.36,
+ * hardened usercopy checks a destination in vmalloc memory, such as a ring or
+ * an interrupt stack, under a lock that the interrupted code may hold.
+ */
+static bool read_user(void *to, unsigned long address, unsigned long size,
+		      u8 *through)
+{
+	if (copy_from_user_nofault(through, (void __user *)address, size))
+		return false;
+	memcpy(to, through, size);
+	return true;
+}
+
+static bool fill_window(struct tp_user_view *view, unsigned long start,
 			unsigned long size)
 {
 	struct tp_step_memory *memory = &view->memory;
@@ -31,7 +51,8 @@ static bool fill_window(struct tp_view *view, unsigned long start,
 
 static int move_window(struct tp_step_memory *memory, tp_word address)
 {
-	struct tp_view *view = container_of(memory, struct tp_view, memory);
+	struct tp_user_view *view =
+		container_of(memory, struct tp_user_view, memory);
 	unsigned long start;
 
 	if (!memory->limit)
@@ -42,7 +63,9 @@ static int move_window(struct tp_step_memory *memory, tp_word address)
 	start = max(round_down(address, 8) - MOVE_BACK, view->floor);
 	if (fill_window(view, start, MOVE_BYTES))
 		return TP_STEP_OK;
-	/* A neighbouring page may be part of an array that was never used. */
+	/*
+	 * Retry within one page: the next may be absent, under an unused array.
+	 */
 	start = max(start, address & PAGE_MASK);
 	if (fill_window(view, start,
 			min_t(unsigned long, MOVE_BYTES, rest_of_page(start))))
@@ -54,37 +77,54 @@ static enum tp_step_answer read_code(struct tp_step_memory *memory,
 				     tp_word address, void *to,
 				     unsigned int size)
 {
-	struct tp_view *view = container_of(memory, struct tp_view, memory);
+	struct tp_user_view *view =
+		container_of(memory, struct tp_user_view, memory);
 	const struct tp_code_range *code = &view->code;
 	unsigned long elsewhere = (address ^ view->sampled_pc) |
 				  ((address + size - 1) ^ view->sampled_pc);
 
-	if (!tp_view_find_code(view, address) ||
+	if (!tp_user_view_find_code(view, address) ||
 	    code->start + code->size - address < size)
 		return TP_STEP_NO;
-	/* The CPU was reading the sampled page itself, whatever that is. */
-	if ((!code->readable && elsewhere & PAGE_MASK) ||
-	    copy_from_user_nofault(to, (void __user *)address, size))
+	if (tp_in_helper_page(address)) {
+		memcpy(to, (void *)address, size);
+		return TP_STEP_YES;
+	}
+	/*
+	 * The sampled page is safe even in a device: the CPU was executing it.
+	 */
+	if ((!code->readable && elsewhere & PAGE_MASK) || size > CODE_BYTES ||
+	    !read_user(to, address, size, view->code_buffer))
 		return TP_STEP_CANNOT_TELL;
 	return TP_STEP_YES;
 }
 
-bool tp_view_init(struct tp_view *view)
+static void enter(struct tp_step_memory *memory, tp_word address)
 {
-	view->buffer = kmalloc(TP_VIEW_BYTES, GFP_KERNEL);
+	tp_user_view_enter_stack(
+		container_of(memory, struct tp_user_view, memory), address,
+		ENTER_BYTES);
+}
+
+bool tp_user_view_init(struct tp_user_view *view)
+{
+	view->buffer = kmalloc(TP_WINDOW_BYTES, GFP_KERNEL);
+	view->code_buffer = kmalloc(CODE_BYTES, GFP_KERNEL);
 	view->memory.bytes = view->buffer;
 	view->memory.move = move_window;
 	view->memory.read_code = read_code;
-	return view->buffer;
+	view->memory.enter = enter;
+	return view->buffer && view->code_buffer;
 }
 
-void tp_view_free(struct tp_view *view)
+void tp_user_view_free(struct tp_user_view *view)
 {
 	kfree(view->buffer);
+	kfree(view->code_buffer);
 }
 
-void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
-			 unsigned long expected)
+void tp_user_view_enter_stack(struct tp_user_view *view, unsigned long sp,
+			      unsigned long expected)
 {
 	view->floor = round_down(sp, 8);
 	view->memory.size = 0;
@@ -95,15 +135,18 @@ void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
 	}
 	fill_window(view, view->floor,
 		    min_t(unsigned long, round_up(expected + 8, 32),
-			  TP_VIEW_BYTES));
+			  TP_WINDOW_BYTES));
 }
 
-void tp_view_copy_stack(unsigned long sp, u8 *to, unsigned long size)
+void tp_user_view_copy_stack(struct tp_user_view *view, unsigned long sp,
+			     u8 *to, unsigned long size)
 {
+	view->memory.size = 0;
 	while (size) {
-		unsigned long part = min(size, rest_of_page(sp));
+		unsigned long part = min3(size, rest_of_page(sp),
+					  (unsigned long)TP_WINDOW_BYTES);
 
-		if (copy_from_user_nofault(to, (void __user *)sp, part))
+		if (!read_user(to, sp, part, view->buffer))
 			memset(to, 0, part);
 		sp += part;
 		to += part;

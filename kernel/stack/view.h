@@ -7,29 +7,30 @@
 #ifndef TP_STACK_VIEW_H
 #define TP_STACK_VIEW_H
 
-#include "kernel/stack/walk.h"
-#include "lib/unwind/step.h"
+#include "kernel/images/space.h"
+#include "portable/step/step.h"
 
 /* The most of a stack that is read at once. */
-#define TP_VIEW_BYTES 4096
+#define TP_WINDOW_BYTES 4096
 
-struct tp_view {
+struct tp_user_view {
 	struct tp_step_memory memory;
 	struct tp_code_range code; /* the one last asked for */
 	struct tp_space *space;
 	unsigned long sampled_pc;
 	unsigned long floor; /* of the stack; memory.limit is its end */
 	u8 *buffer; /* for the window */
+	u8 *code_buffer;
 };
 
 /* Returns false if there is no memory. */
-bool tp_view_init(struct tp_view *view);
+bool tp_user_view_init(struct tp_user_view *view);
 /* Also takes a view that is all zeros. */
-void tp_view_free(struct tp_view *view);
+void tp_user_view_free(struct tp_user_view *view);
 
 /* Begins a sample. */
-static inline void tp_view_open(struct tp_view *view, struct tp_space *space,
-				unsigned long pc)
+static inline void tp_user_view_open(struct tp_user_view *view,
+				     struct tp_space *space, unsigned long pc)
 {
 	view->space = space;
 	view->sampled_pc = pc;
@@ -37,12 +38,12 @@ static inline void tp_view_open(struct tp_view *view, struct tp_space *space,
 }
 
 /* Turns to the stack that holds @sp, and reads about @expected bytes of it. */
-void tp_view_enter_stack(struct tp_view *view, unsigned long sp,
-			 unsigned long expected);
+void tp_user_view_enter_stack(struct tp_user_view *view, unsigned long sp,
+			      unsigned long expected);
 
 /* Sets view->code, or returns false if @address is not executable. */
-static inline bool tp_view_find_code(struct tp_view *view,
-				     unsigned long address)
+static inline bool tp_user_view_find_code(struct tp_user_view *view,
+					  unsigned long address)
 {
 	if (likely(address - view->code.start < view->code.size) ||
 	    tp_space_find_code(view->space, address, &view->code))
@@ -51,7 +52,8 @@ static inline bool tp_view_find_code(struct tp_view *view,
 	return false;
 }
 
-/* Pages that are absent come out as zeros. */
-void tp_view_copy_stack(unsigned long sp, u8 *to, unsigned long size);
+/* Pages that are absent come out as zeros. It empties the window. */
+void tp_user_view_copy_stack(struct tp_user_view *view, unsigned long sp,
+			     u8 *to, unsigned long size);
 
 #endif

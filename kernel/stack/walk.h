@@ -1,7 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Stack walking, as the rest of the driver sees it. A sample's stack is its
- * kernel part, across every entry into the kernel, and then its user part.
+ * Stack walking, as the rest of the driver sees it. Start here to read this
+ * folder. A sample's stack is its kernel part, across every entry into the
+ * kernel (kernel.c), and then its user part (user.c).
+ *
+ * For each user frame the walk tries these in turn:
+ *
+ *   1. the trail, a run of outer frames from an earlier walk
+ *      (portable/step/trail.h);
+ *   2. the frames whose rules this CPU has already checked (walker.h);
+ *   3. the rules that the daemon has taught (rules.h);
+ *   4. a copy of the stack (copy.c), from which the daemon finishes the walk and
+ *      then teaches what it found. With no daemon to ask, frame pointers.
+ *
+ * Locks
+ *
+ * A walk runs with interrupts and page faults off. The trails, the known frames
+ * and the view of user memory (view.h) belong to one CPU and need no lock. Only
+ * the taught rules are shared: a raw lock guards their chains, and a mutex,
+ * taken first, lets one ioctl teach at a time. The mmap lock belongs to
+ * images/space.h, which may hold it from any point of a walk to its end.
+ *
+ * Lifetimes
+ *
+ * Rules and known frames are filed by image id and offset. An id never comes to
+ * mean other code, so they may be evicted but never go stale. A trail holds
+ * addresses, so each use checks it against the stack and the mappings. Nothing
+ * here refers to a task, an mm or a file beyond one sample, and all the memory
+ * is the tp_walker's, which is freed after the timers have stopped.
  */
 #ifndef TP_STACK_WALK_H
 #define TP_STACK_WALK_H
@@ -9,40 +35,16 @@
 #include <linux/ptrace.h>
 #include <linux/types.h>
 
-#include "kernel/uapi/tickprof_rule.h"
+#include "kernel/arch/arch.h"
 
 struct tp_space;
 struct tp_walker;
 
-struct tp_stack {
-	u64 *frames; /* innermost first */
-	unsigned int nr_frames;
-	unsigned int max_frames; /* at least 1 */
-	enum tickprof_stack_end end;
-	/* The size of the copy that should follow, with its header; or 0. */
-	unsigned int copy_size;
+/* A stack's outermost frames, known by the trail that they were copied from. */
+struct tp_outer_frames {
+	u32 trail; /* 0 for none */
+	unsigned int count;
 };
-
-/* An executable mapping of the interrupted task. */
-struct tp_code_range {
-	unsigned long start;
-	unsigned long size;
-	u64 frame; /* for start; adding a distance gives any other's */
-	bool readable; /* known not to be device memory */
-};
-
-/* These three are the walk's to call, and the sampler's to define. */
-
-/*
- * Returns false if @address is not in executable memory. When the mappings are
- * out of reach, it gives one RAW range that covers all of user space.
- */
-bool tp_space_find_code(struct tp_space *space, unsigned long address,
-			struct tp_code_range *range);
-/* The end of the ordinary memory that holds @sp, or 0 if there is none. */
-unsigned long tp_space_stack_end(struct tp_space *space, unsigned long sp);
-/* The frame for an address in the kernel or a module. */
-u64 tp_kernel_frame(unsigned long address);
 
 /* TICKPROF_FEATURE_KERNEL_STACKS and _USER_STACKS, where they apply. */
 u32 tp_walk_features(void);
@@ -66,15 +68,21 @@ int tp_walker_teach(struct tp_walker *walker, const void __user *argument);
  */
 struct pt_regs *tp_walk_kernel(struct pt_regs *regs, struct tp_stack *stack);
 
-void tp_walk_user(struct tp_walker *walker, struct tp_space *space,
-		  struct pt_regs *user_regs, struct tp_stack *stack);
+/*
+ * On the way in, @outer describes a stack that the reader has already; on the
+ * way out, this one. Returns how many of that stack's outermost frames this one
+ * has too. They are left out of @stack.
+ */
+unsigned int tp_walk_user(struct tp_walker *walker, struct tp_space *space,
+			  struct pt_regs *user_regs, struct tp_stack *stack,
+			  struct tp_outer_frames *outer);
 
 /*
- * If the walk set copy_size, writes the copy to @to, while the mappings are
- * still held. Returns the bytes used: a multiple of 8, at most copy_size. The
- * sampler sets END_NO_COPY instead if it has no room.
+ * If the walk set copy_size, writes that many bytes to @to, all but the number
+ * of mappings, and lists the copy's code with tp_space_list_code(). The sampler
+ * sets END_NO_COPY instead if it has no room.
  */
-unsigned int tp_walk_copy_stack(struct tp_walker *walker,
-				struct tickprof_stack_copy *to);
+void tp_walk_copy_stack(struct tp_walker *walker,
+			struct tickprof_stack_copy *to);
 
 #endif

@@ -21,12 +21,14 @@
 #define MIN_KNOWN_PAIRS 2
 #define MAX_KNOWN_PAIRS 512
 
+#define RANGES_AT_ONCE 16U
+
 static u32 settle(u32 asked, u32 usual, u32 least, u32 most)
 {
 	return asked ? clamp(asked, least, most) : usual;
 }
 
-/* The CPUs' own caches share at most a quarter of the whole. */
+/* The known frames of all CPUs take at most a quarter of `cache_bytes`. */
 static unsigned int known_pairs_per_cpu(u32 cache_bytes)
 {
 	unsigned int pairs = cache_bytes / 4 / num_possible_cpus() /
@@ -50,7 +52,8 @@ static bool init_cpus(struct tp_walker *walker, unsigned int pairs)
 		cpu->known = vzalloc(array_size(pairs, sizeof(*cpu->known)));
 		cpu->trails = kvcalloc(TP_TRAILS_PER_CPU, sizeof(*cpu->trails),
 				       GFP_KERNEL);
-		if (!cpu->known || !cpu->trails || !tp_view_init(&cpu->view))
+		if (!cpu->known || !cpu->trails ||
+		    !tp_user_view_init(&cpu->view))
 			return false;
 	}
 	return true;
@@ -108,7 +111,7 @@ void tp_walker_destroy(struct tp_walker *walker)
 
 			vfree(cpu->known);
 			kvfree(cpu->trails);
-			tp_view_free(&cpu->view);
+			tp_user_view_free(&cpu->view);
 		}
 	}
 	free_percpu(walker->cpus);
@@ -128,13 +131,14 @@ int tp_walker_teach(struct tp_walker *walker, const void __user *argument)
 		return -EINVAL;
 
 	ranges = u64_to_user_ptr(batch.ranges);
-	for (i = 0; i < batch.nr_ranges; i++) {
-		struct tickprof_rule_range range;
+	for (i = 0; i < batch.nr_ranges; i += RANGES_AT_ONCE) {
+		unsigned int count = min(batch.nr_ranges - i, RANGES_AT_ONCE);
+		struct tickprof_rule_range some[RANGES_AT_ONCE];
 		int error;
 
-		if (copy_from_user(&range, &ranges[i], sizeof(range)))
+		if (copy_from_user(some, &ranges[i], count * sizeof(*some)))
 			return -EFAULT;
-		error = tp_rules_add(walker->rules, &range);
+		error = tp_rules_add(walker->rules, some, count);
 		if (error)
 			return error;
 		cond_resched();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* AArch64. Register 31 is sp in some places and zero in others. */
-#include "lib/unwind/decode.h"
+#include "portable/arch/decode.h"
 
 enum {
 	X8 = 8,
@@ -57,7 +57,9 @@ static void branch_register(uint32_t bits, struct tp_insn *insn)
 {
 	uint32_t op = field(bits, 23, 21), via = field(bits, 9, 5);
 
-	if (op == 1)
+	if (!bit(bits, 31) || field(bits, 20, 12) != 0x1f0)
+		insn->control = TP_CONTROL_INVALID;
+	else if (op == 1)
 		set_indirect(insn, TP_CONTROL_CALL, via);
 	else if (op == 2)
 		set_indirect(insn, TP_CONTROL_RETURN, via == SP ? LR : via);
@@ -106,7 +108,7 @@ static void pair(uint32_t bits, struct tp_insn *insn)
 		insn->first = (uint8_t)first;
 		insn->second = (uint8_t)second;
 	} else if (!vector && load) {
-		insn->clobbers = reg_bit(first) | reg_bit(second);
+		insn->clobbers = tp_reg_bit(first) | tp_reg_bit(second);
 	}
 }
 
@@ -133,10 +135,8 @@ static void single(uint32_t bits, struct tp_insn *insn)
 	}
 }
 
-static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
-		   struct tp_insn *insn)
+static void decode(uint32_t bits, uint32_t at, struct tp_insn *insn)
 {
-	(void)code;
 	insn->padding = !bits || bits == 0xd503201f;
 	if (!field(bits, 28, 25))
 		insn->control = TP_CONTROL_TRAP;
@@ -157,14 +157,22 @@ static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
 		clobber(insn, SP); /* addvl, addpl */
 }
 
+static unsigned int size_if_plain(uint32_t bits)
+{
+	bool may_leave = !field(bits, 28, 25) || field(bits, 28, 26) == 5;
+
+	return may_leave || field(bits, 9, 5) == SP ? 0 : 4;
+}
+
 static bool may_lower_sp(uint32_t bits)
 {
 	return field(bits, 9, 5) == SP || bits >> 21 == MOVZ;
 }
 
-const struct tp_isa tp_isa_arm64 = {
+static const struct tp_isa isa = {
 	.decode = decode,
 	.may_lower_sp = may_lower_sp,
+	.size_if_plain = size_if_plain,
 	.regs = { SP, FP, TP_NO_REG, LR },
 	.unit = 4,
 	.syscall_reg = X8,
@@ -172,4 +180,41 @@ const struct tp_isa tp_isa_arm64 = {
 	.nr_clone = 220,
 	.nr_clone3 = 435,
 	.max_return_depth = 32000,
+	.tables_may_be_inexact = true,
+};
+
+static const struct tp_record_layout records[] = {
+	{ TICKPROF_REG_FP, TP_RECORD_ALWAYS, 16, 8, 0 },
+	{ 0 },
+};
+
+static const struct tp_trampoline trampolines[] = {
+	/* mov x8, #139; svc 0 */
+	{ true, 8, 4, { 0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4 } },
+	{ 0 },
+};
+
+const struct tp_arch tp_arch_arm64 = {
+	.word_size = 8,
+	.isa = &isa,
+	.records = records,
+	.records_are_loose = true,
+	.zero_fp_ends_chain = true,
+	.signal = {
+		.trampolines = trampolines,
+		.realtime = 312,
+		.pc = 256,
+		.regs = { 248, 232, -1, 240 },
+		.record = 4688, /* if there is no SVE state */
+	},
+	/* nop; mov x0, x19 */
+	.coroutine_end = { 8, 0, { 0x1f, 0x20, 0x03, 0xd5, 0xe0, 0x03, 0x13, 0xaa } },
+	.nr_copied_regs = 32,
+	.goroutine_reg = 28,
+	.elf_machine = EM_AARCH64,
+	.dwarf_regs = { SP, FP, TP_NO_REG, LR },
+	.usually_has_tables = true,
+	.perf_pc = 32,
+	.perf_regs = { SP, FP, TP_NO_REG, LR },
+	.usual_address_bits = 48,
 };

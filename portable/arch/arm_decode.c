@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The 32-bit ARM instruction set. */
-#include "lib/unwind/decode.h"
+#include "portable/arch/arm.h"
 
 enum {
 	OP_SUB = 2,
@@ -15,6 +15,15 @@ void tp_arm_decode_jump(uint32_t via, struct tp_insn *insn)
 	set_indirect(insn,
 		     via == ARM_LR ? TP_CONTROL_RETURN : TP_CONTROL_INDIRECT,
 		     via);
+}
+
+void tp_arm_decode_add(uint32_t dst, uint32_t base, int32_t addend, uint32_t pc,
+		       struct tp_insn *insn)
+{
+	if (base == ARM_PC)
+		set_address(insn, dst, (pc & ~3U) + (uint32_t)addend);
+	else
+		set_op(insn, TP_OP_ADD, dst, base, addend);
 }
 
 static void load_pc(uint32_t base, struct tp_insn *insn)
@@ -54,7 +63,7 @@ void tp_arm_decode_access(const struct tp_arm_access *access, uint32_t pc,
 void tp_arm_decode_multiple(uint32_t bits, struct tp_insn *insn)
 {
 	uint32_t list = field(bits, 15, 0), base = field(bits, 19, 16);
-	int32_t size = 4 * __builtin_popcount(list);
+	int32_t size = 4 * tp_count_regs(list);
 	bool up = bit(bits, 23), load = bit(bits, 20);
 	int32_t lowest = up ? 0 : -size;
 
@@ -83,7 +92,7 @@ void tp_arm_decode_coprocessor(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 			clobber(insn, reg); /* mrc, vmov */
 	} else if (field(bits, 24, 21) == 2) {
 		if (load) /* mrrc, vmov of two */
-			insn->clobbers = reg_bit(reg) | reg_bit(base);
+			insn->clobbers = tp_reg_bit(reg) | tp_reg_bit(base);
 	} else if (base == ARM_PC) {
 		insn->target = (pc & ~3U) + (uint32_t)offset;
 		insn->literal_size = bit(bits, 8) ? 8 : 4;
@@ -104,10 +113,16 @@ static void write_to_pc(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 {
 	if ((bits & 0x0ffffff0) == 0x01a0f000) {
 		tp_arm_decode_jump(field(bits, 3, 0), insn);
+	} else if ((bits & 0x0fffffff) == 0x028ef000) {
+		tp_arm_decode_jump(ARM_LR, insn); /* Go's add pc, lr, #0 */
 	} else if ((bits & 0x0ffffff0) ==
 		   0x008ff100) { /* add pc, pc, r, lsl 2 */
 		set_direct(insn, TP_CONTROL_TABLE, pc, 0);
 		insn->table = TP_TABLE_JUMPS;
+	} else if ((bits & 0x0ff00000) == 0x02400000 &&
+		   field(bits, 19, 16) < ARM_IP) {
+		/* sub pc, r, #n: how ARMv5 code jumps into the helper page. */
+		set_indirect(insn, TP_CONTROL_TAIL, TP_NO_REG);
 	} else {
 		set_indirect(insn, TP_CONTROL_INDIRECT, TP_NO_REG);
 	}
@@ -124,10 +139,8 @@ static void data_immediate(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 		       (int32_t)(op == OP_MOV ? value : ~value));
 	else if (op != OP_ADD && op != OP_SUB)
 		clobber(insn, dst);
-	else if (base == ARM_PC)
-		set_address(insn, dst, pc + (uint32_t)addend);
 	else
-		set_op(insn, TP_OP_ADD, dst, base, addend);
+		tp_arm_decode_add(dst, base, addend, pc, insn);
 }
 
 static void data_register(uint32_t bits, uint32_t pc, struct tp_insn *insn)
@@ -141,10 +154,11 @@ static void data_register(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 	else if (op != OP_MOV)
 		set_reg_op(insn, op == OP_ADD ? TP_OP_ADD_REG : TP_OP_SUB_REG,
 			   dst, base, index);
-	else if (index == ARM_PC)
-		set_address(insn, dst, pc);
 	else
-		set_op(insn, TP_OP_ADD, dst, index, 0);
+		tp_arm_decode_add(dst, index, 0, pc, insn);
+	/* Before ARMv5, a call through a register is mov lr, pc and a jump. */
+	if ((bits & 0x0fffffff) == 0x01a0e00f)
+		insn->links_ahead = 8;
 }
 
 /* What lies where a comparison that set no flags would. */
@@ -285,12 +299,10 @@ static void unconditional(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 		clobber(insn, field(bits, 19, 16)); /* vldn, vstn */
 }
 
-static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
-		   struct tp_insn *insn)
+static void decode(uint32_t bits, uint32_t at, struct tp_insn *insn)
 {
 	uint32_t pc = at + 8, group = field(bits, 27, 25);
 
-	(void)code;
 	insn->padding = !bits || bits == 0xe320f000 || bits == 0xe1a00000;
 	if (field(bits, 31, 28) == 15) {
 		unconditional(bits, pc, insn);
@@ -317,20 +329,31 @@ static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
 		tp_arm_decode_coprocessor(bits, pc, insn);
 }
 
+static unsigned int size_if_plain(uint32_t bits)
+{
+	bool may_trap = field(bits, 6, 4) == 7;
+
+	if (bit(bits, 27) || may_trap || field(bits, 15, 12) >= ARM_FP)
+		return 0;
+	return field(bits, 19, 16) == ARM_SP ? 0 : 4;
+}
+
 static bool may_lower_sp(uint32_t bits)
 {
 	return (bits & 0xf00f0000) == 0xe00d0000;
 }
 
+static bool is_unconditional(uint32_t bits)
+{
+	return field(bits, 31, 28) == TP_ALWAYS;
+}
+
 const struct tp_isa tp_isa_arm = {
+	ARM_CONVENTIONS,
 	.decode = decode,
-	.may_lower_sp = may_lower_sp,
-	.regs = { ARM_SP, ARM_FP, ARM_R7, ARM_LR },
+	.may_lower_sp = TP_NOT_IN_DRIVER(may_lower_sp),
+	.size_if_plain = size_if_plain,
+	.is_typical = TP_NOT_IN_DRIVER(is_unconditional),
+	.sp_copies = 1U << ARM_IP, /* in APCS frames */
 	.unit = 4,
-	.syscall_reg = ARM_R7,
-	.nr_exit = 1,
-	.nr_clone = 120,
-	.nr_clone3 = 435,
-	.max_return_depth = 24,
-	.spills_link = true,
 };

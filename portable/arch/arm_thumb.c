@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Thumb and Thumb-2. A wide instruction has its first halfword uppermost. */
-#include "lib/unwind/decode.h"
+#include "portable/arch/arm.h"
 
 enum {
 	OP_ORR = 2,
@@ -12,6 +12,15 @@ enum {
 /* The shared decoder takes lists as ARM spells them. */
 #define ARM_PUSH 0xe92d0000U
 #define ARM_POP 0xe8bd0000U
+
+/*
+ * Thumb-1 has no table branch. gcc calls one of libgcc's __gnu_thumb1_case_*(),
+ * which finds the table at its return address, and adds an entry to that. The
+ * result is still in the caller, so the decoder lets it pass for the same.
+ */
+#define CASE_HELPER_ADDS_TO_LR 0x448e /* add lr, r1 */
+#define CASE_HELPER_READS_LR 0x08494671 /* mov r1, lr; lsrs r1, #1 */
+#define CASE_HELPER_ALIGNS_LR 0x31024671 /* mov r1, lr; adds r1, #2 */
 
 static void narrow_arithmetic(uint32_t bits, struct tp_insn *insn)
 {
@@ -28,8 +37,9 @@ static void narrow_arithmetic(uint32_t bits, struct tp_insn *insn)
 	else if (op == 3 && bit(bits, 10))
 		set_op(insn, TP_OP_ADD, low, source,
 		       with_sign(field(bits, 8, 6), !bit(bits, 9)));
-	else if (!field(bits, 13, 6))
-		set_op(insn, TP_OP_ADD, low, source, 0);
+	else if (!op) /* lsls, which Thumb-1 makes large constants with */
+		set_op(insn, field(bits, 10, 6) ? TP_OP_SHIFT : TP_OP_ADD, low,
+		       source, (int32_t)field(bits, 10, 6));
 	else
 		clobber(insn, low);
 }
@@ -43,6 +53,8 @@ static void narrow_registers(uint32_t bits, struct tp_insn *insn)
 		op = field(bits, 9, 6);
 		if (op != 8 && op != 10 && op != 11) /* tst, cmp, cmn */
 			clobber(insn, field(bits, 2, 0));
+	} else if (op == 3 && dst > 8) { /* blx, with reserved bits set */
+		insn->control = TP_CONTROL_INVALID;
 	} else if (op == 3 && bit(bits, 7)) {
 		set_indirect(insn, TP_CONTROL_CALL, source);
 	} else if (op == 3 && source == ARM_PC) {
@@ -53,7 +65,7 @@ static void narrow_registers(uint32_t bits, struct tp_insn *insn)
 		set_op(insn, TP_OP_ADD, dst, source, 0);
 	} else if (op == 0 && dst == ARM_PC) {
 		set_indirect(insn, TP_CONTROL_INDIRECT, TP_NO_REG);
-	} else if (op == 0) {
+	} else if (op == 0 && bits != CASE_HELPER_ADDS_TO_LR) {
 		set_reg_op(insn, TP_OP_ADD_REG, dst, dst, source);
 	}
 }
@@ -80,10 +92,11 @@ static void narrow_miscellaneous(uint32_t bits, uint32_t pc,
 				       insn);
 	else if (op == 14)
 		insn->control = TP_CONTROL_TRAP;
-	else if (op != 15)
-		insn->control = TP_CONTROL_INVALID;
-	else if (field(bits, 3, 0))
+	else if (op == 15 && field(bits, 3, 0))
 		insn->if_then = (uint8_t)list;
+	else if (op != 15 &&
+		 (bits & 0xffe8) != 0xb660) /* not a hint, nor cps */
+		insn->control = TP_CONTROL_INVALID;
 }
 
 static void narrow_branch(uint32_t bits, uint32_t pc, struct tp_insn *insn)
@@ -127,16 +140,15 @@ static void narrow(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 		set_transfer(insn, load, reg, ARM_SP, (int32_t)offset);
 		break;
 	case 0xa:
-		if (load)
-			set_op(insn, TP_OP_ADD, reg, ARM_SP, (int32_t)offset);
-		else
-			set_address(insn, reg, (pc & ~3U) + offset);
+		tp_arm_decode_add(reg, load ? ARM_SP : ARM_PC, (int32_t)offset,
+				  pc, insn);
 		break;
 	case 0xb:
 		narrow_miscellaneous(bits, pc, insn);
 		break;
 	case 0xc:
-		insn->clobbers = reg_bit(reg) | (load ? field(bits, 7, 0) : 0);
+		insn->clobbers =
+			tp_reg_bit(reg) | (load ? field(bits, 7, 0) : 0);
 		break;
 	case 0xd:
 		narrow_branch(bits, pc, insn);
@@ -172,7 +184,8 @@ static void wide_dual(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 	} else if ((bits & 0xfff0ffe0) == 0xe8d0f000) {
 		set_indirect(insn, TP_CONTROL_INDIRECT, TP_NO_REG);
 	} else if (access.load) {
-		insn->clobbers = reg_bit(access.first) | reg_bit(access.second);
+		insn->clobbers =
+			tp_reg_bit(access.first) | tp_reg_bit(access.second);
 	} else {
 		clobber(insn, access.up ? field(bits, 3, 0) : access.second);
 	}
@@ -241,10 +254,8 @@ static void wide_plain_immediate(uint32_t bits, uint32_t pc,
 		       (int32_t)(base << 12 | value));
 	else if (op != 0 && op != 10) /* addw, subw */
 		clobber(insn, dst);
-	else if (base == ARM_PC)
-		set_address(insn, dst, (pc & ~3U) + (uint32_t)addend);
 	else
-		set_op(insn, TP_OP_ADD, dst, base, addend);
+		tp_arm_decode_add(dst, base, addend, pc, insn);
 }
 
 static void wide_branch(uint32_t bits, uint32_t pc, struct tp_insn *insn)
@@ -342,12 +353,10 @@ static void wide(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 	}
 }
 
-static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
-		   struct tp_insn *insn)
+static void decode(uint32_t bits, uint32_t at, struct tp_insn *insn)
 {
 	uint32_t first = field(bits, 15, 0);
 
-	(void)code;
 	if (first < 0xe800) {
 		insn->size = 2;
 		insn->padding = !first || first == 0xbf00 || first == 0x46c0;
@@ -358,21 +367,70 @@ static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
 	}
 }
 
+static bool wide_is_plain(uint32_t first, uint32_t second)
+{
+	if (field(first, 3, 0) == ARM_SP || field(second, 3, 0) == ARM_SP)
+		return false;
+	if (first >> 9 == 0x7c) /* loads and stores of one register */
+		return field(first, 6, 5) != 3 && second >> 12 < ARM_FP;
+	/* Arithmetic on a shifted register, or on an immediate. */
+	return (first >> 9 == 0x75 ||
+		(first >> 11 == 0x1e && second < 0x8000)) &&
+	       field(second, 11, 8) < ARM_FP;
+}
+
+static unsigned int size_if_plain(uint32_t bits)
+{
+	uint32_t first = field(bits, 15, 0);
+
+	/* These name only the low registers. */
+	if (first < 0x4400 || (first >= 0x4800 && first < 0x9000))
+		return 2;
+	if (first >= 0xe800)
+		return wide_is_plain(first, bits >> 16) ? 4 : 0;
+	/* add, cmp and mov, from any register but sp to one below r11 */
+	return first < 0x4700 && field(first, 6, 3) != ARM_SP &&
+			       (!bit(first, 7) || field(first, 2, 0) < 3) ?
+		       2 :
+		       0;
+}
+
 static bool may_lower_sp(uint32_t bits)
 {
 	return (bits & 0xfe00) == 0xb400 || (bits & 0xff80) == 0xb080 ||
 	       (bits & 0xe00f) == 0xe00d;
 }
 
+static void find_table(tp_fetch_bits *fetch, void *code, uint32_t at,
+		       struct tp_insn *insn)
+{
+	uint32_t table = at + 4, start, load;
+
+	if (!insn->target)
+		return;
+	start = fetch(code, insn->target + 2);
+	load = fetch(code, insn->target + 8);
+	if (start == CASE_HELPER_ALIGNS_LR) {
+		insn->table = TP_TABLE_WORDS;
+		table = (table + 2) & ~3U;
+	} else if (start != CASE_HELPER_READS_LR) {
+		return;
+	} else if (bit(load, 14)) { /* ldrb or ldrsb */
+		insn->table =
+			bit(load, 11) ? TP_TABLE_BYTES : TP_TABLE_SIGNED_BYTES;
+	} else { /* a shift, and then ldrsh or ldrh */
+		insn->table = bit(load, 26) ? TP_TABLE_SIGNED_HALVES :
+					      TP_TABLE_HALVES;
+	}
+	set_direct(insn, TP_CONTROL_TABLE, table, 0);
+}
+
 const struct tp_isa tp_isa_thumb = {
+	ARM_CONVENTIONS,
 	.decode = decode,
-	.may_lower_sp = may_lower_sp,
-	.regs = { ARM_SP, ARM_FP, ARM_R7, ARM_LR },
+	.may_lower_sp = TP_NOT_IN_DRIVER(may_lower_sp),
+	.find_table = TP_NOT_IN_DRIVER(find_table),
+	.size_if_plain = size_if_plain,
 	.unit = 2,
-	.syscall_reg = ARM_R7,
-	.nr_exit = 1,
-	.nr_clone = 120,
-	.nr_clone3 = 435,
-	.max_return_depth = 24,
-	.spills_link = true,
+	.returns_by_any_reg = true,
 };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the decoders share. */
-#ifndef TP_UNWIND_DECODE_H
-#define TP_UNWIND_DECODE_H
+#ifndef TP_ARCH_DECODE_H
+#define TP_ARCH_DECODE_H
 
-#include "lib/unwind/code.h"
+#include "portable/arch/arch.h"
 
 /* Bits high down to low, as the architecture manuals number them. */
 static inline uint32_t field(uint32_t bits, unsigned int high, unsigned int low)
@@ -28,14 +28,9 @@ static inline int32_t with_sign(uint32_t magnitude, bool positive)
 	return (int32_t)(positive ? magnitude : 0 - magnitude);
 }
 
-static inline uint32_t reg_bit(uint32_t reg)
-{
-	return reg < 32 ? 1U << reg : 0;
-}
-
 static inline void clobber(struct tp_insn *insn, uint32_t reg)
 {
-	insn->clobbers |= reg_bit(reg);
+	insn->clobbers |= tp_reg_bit(reg);
 }
 
 static inline void set_op(struct tp_insn *insn, enum tp_op op, uint32_t dst,
@@ -45,6 +40,13 @@ static inline void set_op(struct tp_insn *insn, enum tp_op op, uint32_t dst,
 	insn->dst = (uint8_t)dst;
 	insn->base = (uint8_t)base;
 	insn->value = value;
+}
+
+/* Where register 0 always reads as zero, as on MIPS and RISC-V. */
+static inline void set_sum(struct tp_insn *insn, uint32_t dst, uint32_t base,
+			   int32_t value)
+{
+	set_op(insn, base ? TP_OP_ADD : TP_OP_CONST, dst, base, value);
 }
 
 static inline void set_reg_op(struct tp_insn *insn, enum tp_op op, uint32_t dst,
@@ -94,28 +96,5 @@ static inline void set_indirect(struct tp_insn *insn, enum tp_control control,
 	insn->control = (uint8_t)control;
 	insn->via = (uint8_t)via;
 }
-
-/* ARM and Thumb-2 encode these alike. pc is what reading r15 gives. */
-enum {
-	ARM_R7 = 7,
-	ARM_FP = 11,
-	ARM_IP,
-	ARM_SP,
-	ARM_LR,
-	ARM_PC
-};
-
-struct tp_arm_access {
-	uint32_t base, offset;
-	uint32_t first, second; /* TP_NO_REG unless whole words move */
-	bool load, up, before, writeback;
-};
-
-void tp_arm_decode_access(const struct tp_arm_access *access, uint32_t pc,
-			  struct tp_insn *insn);
-void tp_arm_decode_multiple(uint32_t bits, struct tp_insn *insn);
-void tp_arm_decode_coprocessor(uint32_t bits, uint32_t pc,
-			       struct tp_insn *insn);
-void tp_arm_decode_jump(uint32_t via, struct tp_insn *insn);
 
 #endif

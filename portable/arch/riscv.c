@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* RISC-V, 32-bit and 64-bit, with compressed instructions. */
-#include "lib/unwind/decode.h"
+#include "portable/arch/decode.h"
 
 enum {
 	ZERO = 0,
 	RA = 1,
 	SP = 2,
+	T0 = 5,
 	T1 = 6,
 	S0 = 8,
-	A7 = 17
+	A7 = 17,
+	S11 = 27
 };
 
-static void set_sum(struct tp_insn *insn, uint32_t dst, uint32_t base,
-		    int32_t value)
-{
-	set_op(insn, base == ZERO ? TP_OP_CONST : TP_OP_ADD, dst, base, value);
-}
+#define ECALL 0x00000073
+#define EBREAK 0x00100073
+#define SRET 0x10200073
+#define UNIMP 0xc0001073
 
 static void jump_register(uint32_t link, uint32_t via, struct tp_insn *insn)
 {
@@ -23,7 +24,9 @@ static void jump_register(uint32_t link, uint32_t via, struct tp_insn *insn)
 		set_indirect(insn, TP_CONTROL_CALL, via);
 	else if (link == T1)
 		set_indirect(insn, TP_CONTROL_TAIL, via);
-	else if (link != ZERO) /* millicode, which moves sp for its caller */
+	else if (link == T0)
+		set_indirect(insn, TP_CONTROL_MILLICODE, via);
+	else if (link != ZERO)
 		insn->control = TP_CONTROL_INVALID;
 	else if (via == RA)
 		set_indirect(insn, TP_CONTROL_RETURN, via);
@@ -124,6 +127,8 @@ static void quadrant2(uint32_t bits, bool wide, struct tp_insn *insn)
 			 field(bits, 12, scale + 7) << scale;
 		set_transfer(insn, false, field(bits, 6, 2), SP,
 			     (int32_t)offset);
+	} else if (op == 0 && !bit(bits, 12)) { /* c.slli */
+		set_op(insn, TP_OP_SHIFT, dst, dst, (int32_t)field(bits, 6, 2));
 	} else if (op == 0 || op == 2) {
 		clobber(insn, dst);
 	}
@@ -137,7 +142,9 @@ static void jump_and_link(uint32_t bits, uint32_t at, struct tp_insn *insn)
 			bit(bits, 20) << 11 | field(bits, 30, 21) << 1,
 		21);
 
-	if (link > RA)
+	if (link == T0)
+		set_direct(insn, TP_CONTROL_MILLICODE, at, distance);
+	else if (link > RA)
 		insn->control = TP_CONTROL_INVALID;
 	else
 		set_direct(insn, link ? TP_CONTROL_CALL : TP_CONTROL_JUMP, at,
@@ -155,18 +162,18 @@ static void control(uint32_t bits, uint32_t at, struct tp_insn *insn)
 					       field(bits, 30, 25) << 5 |
 					       field(bits, 11, 8) << 1,
 				       13));
-	} else if (op == 0x67) {
+	} else if (op == 0x67 && !field(bits, 14, 12)) {
 		jump_register(dst, field(bits, 19, 15), insn);
 		insn->jump_offset = (int16_t)sign_extend(bits >> 20, 12);
 	} else if (op == 0x6f) {
 		jump_and_link(bits, at, insn);
-	} else if (bits == 0x00000073) {
+	} else if (bits == ECALL) {
 		insn->control = TP_CONTROL_SYSCALL;
-	} else if (bits == 0x00100073 || bits == 0xc0001073) {
+	} else if (bits == EBREAK || bits == UNIMP || bits == SRET) {
 		insn->control = TP_CONTROL_TRAP;
 	} else if (op == 0x73) {
 		clobber(insn, dst);
-	} else if (op == 0x7f) {
+	} else if (op == 0x67 || op == 0x7f) {
 		insn->control = TP_CONTROL_INVALID;
 	}
 }
@@ -180,6 +187,19 @@ static bool sets_integer(uint32_t bits)
 		return minor == 7 ||
 		       (minor == 2 && field(bits, 31, 26) == 0x10);
 	return function == 0x14 || function == 0x18 || function == 0x1c;
+}
+
+/* T-Head's cores can save and restore two registers at once. */
+static void pair_on_stack(uint32_t bits, bool wide, struct tp_insn *insn)
+{
+	uint32_t minor = field(bits, 14, 12);
+
+	if (field(bits, 31, 27) != (wide ? 0x1fU : 0x1cU) ||
+	    (minor != 4 && minor != 5))
+		return;
+	set_transfer(insn, minor == 4, field(bits, 11, 7), SP,
+		     (int32_t)field(bits, 26, 25) * (wide ? 16 : 8));
+	insn->second = (uint8_t)field(bits, 24, 20);
 }
 
 static void full(uint32_t bits, uint32_t at, bool wide, struct tp_insn *insn)
@@ -197,6 +217,8 @@ static void full(uint32_t bits, uint32_t at, bool wide, struct tp_insn *insn)
 	} else if (op == 0x23 && whole) {
 		set_transfer(insn, false, source, base,
 			     sign_extend(major << 5 | dst, 12));
+	} else if (op == 0x0b && base == SP) {
+		pair_on_stack(bits, wide, insn);
 	} else if ((op == 0x13 || op == 0x1b) && !minor) {
 		set_sum(insn, dst, base, value);
 	} else if (op == 0x33 && !minor && !(major & ~0x20U)) {
@@ -213,11 +235,9 @@ static void full(uint32_t bits, uint32_t at, bool wide, struct tp_insn *insn)
 	}
 }
 
-static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
-		   struct tp_insn *insn)
+static void decode(uint32_t bits, uint32_t at, bool wide, struct tp_insn *insn)
 {
 	uint32_t half = field(bits, 15, 0), quadrant = field(bits, 1, 0);
-	bool wide = code->word_size == 8;
 
 	insn->size = quadrant == 3 ? 4 : 2;
 	insn->padding = half <= 1 || bits == 0x13;
@@ -231,19 +251,92 @@ static void decode(const struct tp_code *code, uint32_t at, uint32_t bits,
 		full(bits, at, wide, insn);
 }
 
-static bool may_lower_sp(uint32_t bits)
+static void decode32(uint32_t bits, uint32_t at, struct tp_insn *insn)
 {
-	return (bits & 0x9f83) == 0x1101 || (bits & 0x800fffff) == 0x80010113;
+	decode(bits, at, false, insn);
 }
 
-const struct tp_isa tp_isa_riscv = {
-	.decode = decode,
-	.may_lower_sp = may_lower_sp,
-	.regs = { SP, S0, TP_NO_REG, RA },
-	.unit = 2,
-	.syscall_reg = A7,
-	.nr_exit = 93,
-	.nr_clone = 220,
-	.nr_clone3 = 435,
-	.max_return_depth = 88,
+static void decode64(uint32_t bits, uint32_t at, struct tp_insn *insn)
+{
+	decode(bits, at, true, insn);
+}
+
+static unsigned int size_if_plain(uint32_t bits)
+{
+	uint32_t quadrant = field(bits, 1, 0), op = field(bits, 15, 13);
+
+	if (field(bits, 11, 7) == SP)
+		return 0;
+	if (quadrant == 3)
+		return field(bits, 6, 0) < 0x63 && field(bits, 19, 15) != SP ?
+			       4 :
+			       0;
+	if (quadrant == 2) /* c.mv and c.add */
+		return op == 4 && field(bits, 6, 2) > SP ? 2 : 0;
+	return op >= 2 && op <= 4 ? 2 : 0;
+}
+
+static bool may_lower_sp(uint32_t bits)
+{
+	bool calls_millicode = (bits & 0xff7) == (T0 << 7 | 0x67);
+
+	return (bits & 0x9f83) == 0x1101 || (bits & 0x800fffff) == 0x80010113 ||
+	       calls_millicode;
+}
+
+/* clang-format off */
+#define ISA(decoder) {					\
+	.decode = (decoder),				\
+	.may_lower_sp = may_lower_sp,			\
+	.size_if_plain = size_if_plain,			\
+	.tail_regs = 1U << T1,				\
+	.regs = { SP, S0, TP_NO_REG, RA },		\
+	.millicode_link = T0,				\
+	.unit = 2,					\
+	.syscall_reg = A7,				\
+	.nr_exit = 93,					\
+	.nr_clone = 220,				\
+	.nr_clone3 = 435,				\
+	.max_return_depth = 88,				\
+}
+
+/* A leaf of gcc's keeps its caller's s0 where the return address belongs. */
+#define RECORDS(word) {							\
+	{ TICKPROF_REG_FP, TP_RECORD_LEAF, 0, 0, -(word) },		\
+	{ TICKPROF_REG_FP, TP_RECORD_ALWAYS, 0, -(word), -2 * (word) },	\
+	{ 0 },								\
+}
+
+#define ARCH(word, its_isa, its_records, context) {			\
+	.word_size = (word),						\
+	.isa = (its_isa),						\
+	.records = (its_records),					\
+	.signal = {							\
+		.trampolines = trampolines,				\
+		.realtime = (context),					\
+		.pc = 0,						\
+		.regs = { SP * (word), S0 * (word), -1, RA * (word) },	\
+	},								\
+	/* jalr s1; mv a0, s2; and the first half of beqz s2 */		\
+	.coroutine_end = { 6, 2, { 0x82, 0x94, 0x4a, 0x85, 0x63, 0x04 } }, \
+	.nr_copied_regs = 32,						\
+	.goroutine_reg = S11,						\
+	.elf_machine = EM_RISCV,					\
+	.dwarf_regs = { SP, S0, TP_NO_REG, RA },			\
+	.perf_pc = 0,							\
+	.perf_regs = { SP, S0, TP_NO_REG, RA },				\
+}
+/* clang-format on */
+
+static const struct tp_trampoline trampolines[] = {
+	/* li a7, 139; ecall */
+	{ true, 8, 4, { 0x93, 0x08, 0xb0, 0x08, 0x73, 0, 0, 0 } },
+	{ 0 },
 };
+
+static const struct tp_isa isa32 = ISA(decode32), isa64 = ISA(decode64);
+static const struct tp_record_layout records32[] = RECORDS(4);
+static const struct tp_record_layout records64[] = RECORDS(8);
+
+const struct tp_arch tp_arch_riscv32 = ARCH(4, &isa32, records32, 288);
+const struct tp_arch tp_arch_riscv64 = ARCH(8, &isa64, records64, 304);

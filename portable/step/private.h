@@ -1,16 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the stepper's own files share. */
-#ifndef TP_UNWIND_STEP_PRIVATE_H
-#define TP_UNWIND_STEP_PRIVATE_H
+#ifndef TP_STEP_PRIVATE_H
+#define TP_STEP_PRIVATE_H
 
-#include "lib/unwind/step.h"
-
-#define TP_STEP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
-
-static inline bool tp_step_is_x86(unsigned int abi)
-{
-	return abi == TICKPROF_ABI_X86_64 || abi == TICKPROF_ABI_I386;
-}
+#include "portable/step/step.h"
 
 static inline enum tp_step_answer
 tp_step_read_code(struct tp_step_memory *memory, tp_word address, void *to,
@@ -21,26 +14,26 @@ tp_step_read_code(struct tp_step_memory *memory, tp_word address, void *to,
 	return memory->read_code(memory, address, to, size);
 }
 
-/*
- * Instructions are little-endian whatever the data is, except on MIPS. The
- * driver cannot include lib/base/bytes.h.
- */
-static inline __u32 tp_step_half(const __u8 *code)
+/* NULL if the frame's code has no decoder. */
+static inline const struct tp_isa *
+tp_step_isa(const struct tp_arch *arch, const struct tp_step_frame *frame)
 {
-	return code[0] | (__u32)code[1] << 8;
+	return frame->flags & TP_STEP_THUMB ? arch->compact_isa : arch->isa;
 }
 
-static inline __u32 tp_step_insn(const __u8 *code)
+/* Four bytes of code, as tp_isa_decode() takes them. */
+static inline __u32 tp_step_bits(const struct tp_arch *arch,
+				 const struct tp_isa *isa, const __u8 *code)
 {
-	return tp_step_half(code) | tp_step_half(code + 2) << 16;
-}
+	__u32 bits;
 
-static inline __u32 tp_step_mips_insn(const __u8 *code)
-{
-	__u32 insn;
-
-	memcpy(&insn, code, sizeof(insn));
-	return insn;
+	memcpy(&bits, code, sizeof(bits));
+	if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+		return bits;
+	if (arch->code_order_varies)
+		return isa->unit == 2 ? bits << 16 | bits >> 16 : bits;
+	return code[0] | (__u32)code[1] << 8 | (__u32)code[2] << 16 |
+	       (__u32)code[3] << 24;
 }
 
 static inline struct tickprof_rule tp_step_cfa_rule(unsigned int reg,
@@ -56,6 +49,26 @@ static inline struct tickprof_rule tp_step_cfa_rule(unsigned int reg,
 		.fp2_slot = (__s16)fp2_slot,
 	};
 }
+
+void tp_step_guess_by_back_chain(const struct tp_step_frame *frame,
+				 struct tp_step_memory *memory,
+				 struct tickprof_rule *rule);
+
+/* Leaves @value alone if the place is LIVE. */
+int tp_step_read_place(const struct tp_step_frame *frame, int place,
+		       tp_word cfa, struct tp_step_memory *memory,
+		       tp_word *value);
+
+/* These three are tp_step() for the kinds of rule that have places. */
+int tp_step_by_places(struct tp_step_frame *frame,
+		      const struct tickprof_rule *rule,
+		      struct tp_step_memory *memory);
+int tp_step_out_of_millicode(struct tp_step_frame *frame,
+			     const struct tickprof_rule *rule,
+			     struct tp_step_memory *memory);
+int tp_step_into_goroutine(struct tp_step_frame *frame,
+			   const struct tickprof_rule *rule,
+			   struct tp_step_memory *memory);
 
 int tp_step_out_of_signal(struct tp_step_frame *frame, bool realtime,
 			  struct tp_step_memory *memory);

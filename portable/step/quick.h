@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The commonest step, inline and in few instructions: by a plain rule, within
- * the window. It agrees with tp_step() or it declines, and never says why.
+ * The commonest step, inline and in few instructions: by a CFA rule, within the
+ * window. It gives what tp_step() would, or returns false so that tp_step() is
+ * asked.
  */
-#ifndef TP_UNWIND_STEP_QUICK_H
-#define TP_UNWIND_STEP_QUICK_H
+#ifndef TP_STEP_QUICK_H
+#define TP_STEP_QUICK_H
 
-#include "lib/unwind/step.h"
+#include "portable/step/step.h"
 
 #ifdef __KERNEL__
 #include <linux/compiler.h>
@@ -29,6 +30,9 @@
 
 /* A span that no frame can have, so that tp_step_quick() declines. */
 #define TP_STEP_NOT_PLAIN 0xffffffffU
+
+/* How far above the CFA a step may read: see tp_isa_has_back_chain(). */
+#define TP_STEP_OVERHANG (TP_CPU_HAS_BACK_CHAIN ? TP_LINKAGE_BYTES : 0)
 
 TP_STEP_INLINE tp_word tp_step_load(const __u8 *at, unsigned int word_size)
 {
@@ -67,7 +71,10 @@ static inline __u32 tp_step_rule_span(const struct tickprof_rule *rule,
 	if (!tp_step_slot_is_saved(rule->return_slot) &&
 	    (!exact || rule->return_slot != TICKPROF_SLOT_LIVE))
 		return TP_STEP_NOT_PLAIN;
-	span = tp_step_widen_span(span, rule->return_slot, word_size);
+	if (TP_STEP_OVERHANG && rule->return_slot == TP_STEP_OVERHANG - 4)
+		span = exact ? 0 : word_size; /* a step must still go up */
+	else
+		span = tp_step_widen_span(span, rule->return_slot, word_size);
 	span = tp_step_widen_span(span, rule->fp_slot, word_size);
 	return tp_step_widen_span(span, rule->fp2_slot, word_size);
 }
@@ -84,8 +91,9 @@ static inline bool tp_step_find_reach(struct tp_step_reach *reach,
 				      tp_word sp)
 {
 	reach->bias = (uintptr_t)memory->bytes - (uintptr_t)memory->start;
-	reach->end = memory->start + memory->size;
-	return sp - memory->start < memory->size;
+	reach->end = memory->start + memory->size - TP_STEP_OVERHANG;
+	return sp - memory->start < memory->size &&
+	       (!TP_STEP_OVERHANG || sp <= reach->end);
 }
 
 TP_STEP_INLINE void tp_step_quick_slot(const __u8 *at_cfa, int slot,
@@ -110,7 +118,7 @@ TP_STEP_INLINE bool tp_step_quick(struct tp_step_frame *frame,
 				  tp_word *return_address)
 {
 	tp_word *regs = frame->regs;
-	tp_word sp = regs[TICKPROF_REG_SP];
+	tp_word sp = regs[TICKPROF_REG_SP], link;
 	tp_word cfa = regs[rule->cfa_reg] + (tp_word)rule->cfa_offset;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const __u8 *at_cfa = (const __u8 *)(reach->bias + (uintptr_t)cfa);
@@ -127,10 +135,13 @@ TP_STEP_INLINE bool tp_step_quick(struct tp_step_frame *frame,
 	}
 
 	if (exact && rule->return_slot == TICKPROF_SLOT_LIVE)
-		*return_address = regs[TICKPROF_REG_LINK];
+		link = regs[TICKPROF_REG_LINK];
 	else
-		*return_address =
-			tp_step_load(at_cfa + rule->return_slot, word_size);
+		link = tp_step_load(at_cfa + rule->return_slot, word_size);
+	/* tp_step() tells whether that is the end of the back chain. */
+	if (TP_CPU_HAS_BACK_CHAIN && !link)
+		return false;
+	*return_address = link;
 	regs[TICKPROF_REG_SP] = cfa;
 	tp_step_quick_slot(at_cfa, rule->fp_slot, word_size,
 			   &regs[TICKPROF_REG_FP]);

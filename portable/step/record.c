@@ -1,18 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Frame records. Most ABIs have one layout. On 32-bit Arm each compiler has
- * its own, and nothing but the words around r11 tells them apart:
- *
- *		r11-12	r11-8	r11-4	r11	r11+4
- *   APCS	fp	sp	lr	pc
- *   gcc			fp	lr
- *   gcc, leaf				fp
- *   clang				fp	lr
- */
-#include "lib/unwind/step_private.h"
+/* Tells return addresses from other words, and finds frame records by them. */
+#include "portable/step/private.h"
+
+/* Enough for any call, with its delay slot. */
+#define CALL_BYTES 8
 
 /* Up to four argument registers are pushed ahead of a variadic APCS frame. */
-#define APCS_MAX_PUSHED 16
+#define MAX_PUSHED_ARGUMENTS 16
+
+static bool ends_in_call(const struct tp_step_frame *frame, const __u8 *end)
+{
+	const struct tp_arch *arch = tp_arch_of(frame->abi);
+	const struct tp_isa *isa = tp_step_isa(arch, frame);
+	struct tp_insn insn;
+
+	if (arch->patterns)
+		return arch->patterns->ends_in_call(end);
+	if (!isa || frame->pc & (isa->unit - 1U))
+		return false;
+	for (unsigned int back = isa->unit; back <= CALL_BYTES;
+	     back += isa->unit) {
+		tp_isa_decode(isa, tp_step_bits(arch, isa, end - back),
+			      (__u32)frame->pc - back, &insn);
+		if (tp_insn_return_distance(&insn) == back)
+			return true;
+	}
+	return false;
+}
+
+enum tp_step_answer tp_step_follows_call(const struct tp_step_frame *frame,
+					 struct tp_step_memory *memory)
+{
+	/* A decoder takes four bytes, even of the last halfword. */
+	__u8 code[CALL_BYTES + 2] = { 0 };
+	enum tp_step_answer answer;
+
+	answer = tp_step_read_code(memory, frame->pc - CALL_BYTES, code,
+				   CALL_BYTES);
+	/* The call may be the first instruction of its mapping. */
+	if (answer == TP_STEP_NO)
+		answer = tp_step_read_code(memory, frame->pc - 4,
+					   code + CALL_BYTES - 4, 4);
+	if (answer != TP_STEP_YES)
+		return answer;
+	return ends_in_call(frame, code + CALL_BYTES) ? TP_STEP_YES :
+							TP_STEP_NO;
+}
 
 static bool points_up_the_stack(const struct tp_step_frame *frame,
 				const struct tp_step_memory *memory,
@@ -46,118 +79,84 @@ static tp_word word_or_zero(const struct tp_step_frame *frame,
 	return value;
 }
 
-static bool holds_return_address(const struct tp_step_frame *frame,
-				 struct tp_step_memory *memory, tp_word address)
+/* Whether the words around the frame pointer fit a layout. If so, sets *cfa. */
+static bool fits(const struct tp_record_layout *layout,
+		 const struct tp_step_frame *frame,
+		 struct tp_step_memory *memory, int *cfa)
 {
-	return may_be_return_address(frame, memory,
-				     word_or_zero(frame, memory, address));
-}
+	tp_word fp = frame->regs[layout->reg];
+	tp_word at_return = fp + (tp_word)layout->return_address;
+	tp_word at_caller_fp = fp + (tp_word)layout->caller_fp;
+	tp_word word, pushed;
 
-static int resolve_arm(const struct tp_step_frame *frame,
-		       struct tickprof_rule *rule,
-		       struct tp_step_memory *memory, tp_word at_fp)
-{
-	tp_word fp = frame->regs[TICKPROF_REG_FP];
-	tp_word pushed = word_or_zero(frame, memory, fp - 8) - (fp + 4);
-	int offset = 4, return_slot = -4, fp_slot = -8;
-
-	if (pushed <= APCS_MAX_PUSHED && pushed % 4 == 0 &&
-	    holds_return_address(frame, memory, fp - 4)) {
-		offset = 4 + (int)pushed;
-		return_slot = -4 - offset;
-		fp_slot = -12 - offset;
-	} else if (may_be_return_address(frame, memory, at_fp)) {
-		/* gcc's layout is the default above. */
-	} else if (holds_return_address(frame, memory, fp + 4)) {
-		offset = 8;
-	} else if (frame->flags & TP_STEP_EXACT &&
-		   points_up_the_stack(frame, memory, at_fp)) {
-		return_slot = TICKPROF_SLOT_LIVE;
-		fp_slot = -4;
-	} else {
-		return TICKPROF_END_BAD_FRAME;
+	*cfa = layout->cfa;
+	switch (layout->test) {
+	case TP_RECORD_ALWAYS:
+		return true;
+	case TP_RECORD_LEAF:
+		return frame->flags & TP_STEP_EXACT &&
+		       points_up_the_stack(
+			       frame, memory,
+			       word_or_zero(frame, memory, at_caller_fp));
+	case TP_RECORD_CHAIN:
+		word = word_or_zero(frame, memory, at_caller_fp);
+		if (word <= fp || !points_up_the_stack(frame, memory, word))
+			return false;
+		break;
+	case TP_RECORD_SAVED_SP:
+		word = word_or_zero(frame, memory, at_return - 4);
+		pushed = word - (fp + (tp_word)layout->cfa);
+		if (pushed > MAX_PUSHED_ARGUMENTS || pushed % 4)
+			return false;
+		*cfa += (int)pushed;
+		break;
+	default:
+		break;
 	}
-	*rule = tp_step_cfa_rule(TICKPROF_REG_FP, offset, return_slot, fp_slot,
-				 TICKPROF_SLOT_LOST);
-	return TP_STEP_OK;
+	return fp >= frame->regs[TICKPROF_REG_SP] &&
+	       may_be_return_address(frame, memory,
+				     word_or_zero(frame, memory, at_return));
 }
 
-/*
- * clang chains Thumb frames through r7. gcc points r7 at the locals, where a
- * stale return address may lie, so ask for both halves of a record.
- */
-static int resolve_thumb(const struct tp_step_frame *frame,
-			 struct tickprof_rule *rule,
-			 struct tp_step_memory *memory, tp_word at_r7)
+static struct tickprof_rule rule_of(const struct tp_record_layout *layout,
+				    int cfa)
 {
-	tp_word r7 = frame->regs[TICKPROF_REG_FP2];
+	bool by_fp2 = layout->reg == TICKPROF_REG_FP2;
+	int fp_slot = layout->caller_fp - cfa;
+	int return_slot = layout->test == TP_RECORD_LEAF ?
+				  TICKPROF_SLOT_LIVE :
+				  layout->return_address - cfa;
 
-	if (at_r7 <= r7 || !points_up_the_stack(frame, memory, at_r7) ||
-	    !holds_return_address(frame, memory, r7 + 4))
-		return TICKPROF_END_BAD_FRAME;
-	*rule = tp_step_cfa_rule(TICKPROF_REG_FP2, 8, -4, TICKPROF_SLOT_LOST,
-				 -8);
-	return TP_STEP_OK;
-}
-
-static int resolve_arm32(const struct tp_step_frame *frame,
-			 struct tickprof_rule *rule,
-			 struct tp_step_memory *memory)
-{
-	bool thumb = rule->cfa_reg == TICKPROF_REG_FP2;
-	tp_word fp = frame->regs[thumb ? TICKPROF_REG_FP2 : TICKPROF_REG_FP];
-	tp_word at_fp;
-	int result;
-
-	if (fp < frame->regs[TICKPROF_REG_SP])
-		return TICKPROF_END_BAD_FRAME;
-	result = tp_step_read(memory, frame->abi, fp, &at_fp);
-	if (result != TP_STEP_OK)
-		return result;
-	return thumb ? resolve_thumb(frame, rule, memory, at_fp) :
-		       resolve_arm(frame, rule, memory, at_fp);
-}
-
-/* A leaf of gcc's keeps its caller's s0 where the return address belongs. */
-static void resolve_riscv(const struct tp_step_frame *frame,
-			  struct tickprof_rule *rule,
-			  struct tp_step_memory *memory, int word)
-{
-	tp_word top = frame->regs[TICKPROF_REG_FP] - (tp_word)word;
-
-	*rule = tp_step_cfa_rule(TICKPROF_REG_FP, 0, -word, -2 * word,
-				 TICKPROF_SLOT_LOST);
-	if (frame->flags & TP_STEP_EXACT &&
-	    points_up_the_stack(frame, memory,
-				word_or_zero(frame, memory, top))) {
-		rule->return_slot = TICKPROF_SLOT_LIVE;
-		rule->fp_slot = (__s16)-word;
-	}
+	return tp_step_cfa_rule(layout->reg, cfa, return_slot,
+				by_fp2 ? TICKPROF_SLOT_LOST : fp_slot,
+				by_fp2 ? fp_slot : TICKPROF_SLOT_LOST);
 }
 
 int tp_step_resolve_record(const struct tp_step_frame *frame,
 			   struct tickprof_rule *rule,
 			   struct tp_step_memory *memory)
 {
-	int word = (int)tp_step_word_size(frame->abi);
+	const struct tp_arch *arch = tp_arch_of(frame->abi);
+	const struct tp_record_layout *layout = arch->records;
+	unsigned int reg = rule->cfa_reg == TICKPROF_REG_FP2 ?
+				   TICKPROF_REG_FP2 :
+				   TICKPROF_REG_FP;
+	tp_word unused;
+	int cfa, result;
 
-	switch (frame->abi) {
-	case TICKPROF_ABI_ARM:
-		return resolve_arm32(frame, rule, memory);
-	case TICKPROF_ABI_RISCV32:
-	case TICKPROF_ABI_RISCV64:
-		resolve_riscv(frame, rule, memory, word);
-		return TP_STEP_OK;
-	case TICKPROF_ABI_ARM64:
-	case TICKPROF_ABI_I386:
-	case TICKPROF_ABI_X86_64:
-		*rule = tp_step_cfa_rule(TICKPROF_REG_FP, 2 * word, -word,
-					 -2 * word, TICKPROF_SLOT_LOST);
-		/* arm64 may put the record anywhere in the frame. */
-		if (frame->abi == TICKPROF_ABI_ARM64)
+	if (!layout)
+		return TICKPROF_END_NO_RULE;
+	for (; layout->reg; layout++) {
+		if (layout->reg != reg || !fits(layout, frame, memory, &cfa))
+			continue;
+		*rule = rule_of(layout, cfa);
+		if (arch->records_are_loose)
 			rule->kind = TICKPROF_RULE_CFA_LOOSE;
 		return TP_STEP_OK;
-	default:
-		return TICKPROF_END_NO_RULE;
 	}
+	/* A record that lies beyond what can be read is not a bad one. */
+	if (frame->regs[reg] < frame->regs[TICKPROF_REG_SP])
+		return TICKPROF_END_BAD_FRAME;
+	result = tp_step_read(memory, frame->abi, frame->regs[reg], &unused);
+	return result == TP_STEP_OK ? TICKPROF_END_BAD_FRAME : result;
 }

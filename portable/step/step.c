@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Applies a rule to a frame. */
-#include "lib/unwind/step_private.h"
-#include "lib/unwind/step_quick.h"
+#include "portable/step/private.h"
+#include "portable/step/quick.h"
 
 /* No real frame is this large, and the bound keeps sums from wrapping. */
 #define MAX_CFA_OFFSET (1 << 28)
@@ -43,7 +43,7 @@ int tp_step_read(struct tp_step_memory *memory, unsigned int abi,
 void tp_step_set_return(struct tp_step_frame *frame, tp_word address)
 {
 	frame->flags &= (__u8) ~(TP_STEP_THUMB | TP_STEP_EXACT);
-	if (frame->abi == TICKPROF_ABI_ARM && (address & 1)) {
+	if (address & 1 && tp_arch_of(frame->abi)->compact_isa) {
 		frame->flags |= TP_STEP_THUMB;
 		address--;
 	} else if (frame->address_bits && frame->address_bits < 64) {
@@ -86,9 +86,17 @@ static int find_cfa(const struct tp_step_frame *frame,
 
 	if (rule->cfa_reg == TICKPROF_REG_SP && frame->flags & TP_STEP_LOOSE_SP)
 		return TICKPROF_END_NO_RULE;
+	/* Older PowerPC kernels do not save the frame pointer on every entry. */
+	if (!frame->regs[rule->cfa_reg] && tp_step_has_back_chain(frame))
+		return tp_step_read(memory, frame->abi, sp, cfa) ==
+					       TP_STEP_OK &&
+				       *cfa > sp ?
+			       TP_STEP_OK :
+			       TICKPROF_END_BAD_FRAME;
 	if (!frame->regs[rule->cfa_reg])
 		return rule->kind == TICKPROF_RULE_CFA_LOOSE &&
-				       frame->abi == TICKPROF_ABI_ARM64 &&
+				       tp_arch_of(frame->abi)
+					       ->zero_fp_ends_chain &&
 				       !(frame->flags & TP_STEP_EXACT) ?
 			       TICKPROF_END_COMPLETE :
 			       TICKPROF_END_BAD_FRAME;
@@ -105,6 +113,17 @@ static int find_cfa(const struct tp_step_frame *frame,
 	    *cfa & (size - 1))
 		return TICKPROF_END_BAD_FRAME;
 	return TP_STEP_OK;
+}
+
+/* PowerPC's entry code clears the link register and the chain, and jumps. */
+static bool ends_back_chain(const struct tp_step_frame *frame, tp_word cfa,
+			    struct tp_step_memory *memory)
+{
+	tp_word chain;
+
+	return tp_step_has_back_chain(frame) &&
+	       tp_step_read(memory, frame->abi, cfa, &chain) == TP_STEP_OK &&
+	       !chain;
 }
 
 static int step_by_cfa(struct tp_step_frame *frame,
@@ -129,13 +148,19 @@ static int step_by_cfa(struct tp_step_frame *frame,
 	if (result == TP_STEP_OK)
 		result = restore_register(frame, base, rule->fp_slot, memory,
 					  &fp);
-	if (result == TP_STEP_OK)
+	if (tp_step_returns_by_fp2(rule))
+		link = frame->flags & TP_STEP_EXACT ?
+			       frame->regs[TICKPROF_REG_FP2] :
+			       0;
+	else if (result == TP_STEP_OK)
 		result = restore_register(frame, cfa, rule->return_slot, memory,
 					  &link);
 	if (result != TP_STEP_OK)
 		return result;
 	if (!link)
-		return TICKPROF_END_BAD_FRAME;
+		return ends_back_chain(frame, cfa, memory) ?
+			       TICKPROF_END_COMPLETE :
+			       TICKPROF_END_BAD_FRAME;
 
 	tp_step_set_return(frame, link);
 	frame->flags &= (__u8)~TP_STEP_LOOSE_SP;
@@ -173,7 +198,17 @@ int tp_step(struct tp_step_frame *frame, const struct tickprof_rule *rule,
 	case TICKPROF_RULE_RT_SIGNAL:
 		return tp_step_out_of_signal(frame, true, memory);
 	case TICKPROF_RULE_OUTERMOST:
+	case TICKPROF_RULE_COROUTINE:
 		return TICKPROF_END_COMPLETE;
+	case TICKPROF_RULE_PLACES:
+		return tp_step_by_places(frame, rule, memory);
+#if TP_BUILDS_MILLICODE
+	case TICKPROF_RULE_BEFORE_CALL:
+	case TICKPROF_RULE_AFTER_CALL:
+		return tp_step_out_of_millicode(frame, rule, memory);
+#endif
+	case TICKPROF_RULE_GOROUTINE:
+		return tp_step_into_goroutine(frame, rule, memory);
 	default:
 		return TICKPROF_END_NO_RULE;
 	}
@@ -192,9 +227,13 @@ bool tp_step_rule_is_valid(const struct tickprof_rule *rule)
 	if (rule->kind == TICKPROF_RULE_FRAME_POINTER &&
 	    rule->cfa_reg == TICKPROF_REG_SP)
 		return false;
+	/* A place is checked when it is read. */
+	if (rule->kind >= TICKPROF_RULE_PLACES)
+		return true;
 	return rule->cfa_offset > -MAX_CFA_OFFSET &&
 	       rule->cfa_offset < MAX_CFA_OFFSET && rule->cfa_offset % 4 == 0 &&
-	       slot_is_valid(rule->return_slot) &&
+	       (slot_is_valid(rule->return_slot) ||
+		tp_step_returns_by_fp2(rule)) &&
 	       slot_is_valid(rule->fp_slot) && slot_is_valid(rule->fp2_slot);
 }
 
@@ -202,19 +241,27 @@ void tp_step_from_copy(const struct tickprof_stack_copy *copy,
 		       struct tp_step_frame *frame,
 		       struct tp_step_memory *memory)
 {
-	unsigned int i;
+	unsigned int size = copy->size, registers_size = 0, i;
+
+	if (copy->flags & TICKPROF_COPY_REGISTERS)
+		registers_size = tp_step_copied_registers_size(copy->abi);
+	if (registers_size > size)
+		registers_size = 0;
+	size -= registers_size;
 
 	frame->pc = (tp_word)copy->pc;
 	for (i = 0; i < TICKPROF_NR_REGS; i++)
 		frame->regs[i] = (tp_word)copy->regs[i];
 	frame->abi = copy->abi;
-	frame->flags = copy->flags;
+	frame->flags = copy->flags & (__u8)~TICKPROF_COPY_REGISTERS;
 	frame->address_bits = copy->address_bits;
 
 	*memory = (struct tp_step_memory){
 		.bytes = copy->bytes,
 		.start = frame->regs[TICKPROF_REG_SP],
-		.size = copy->size,
-		.limit = frame->regs[TICKPROF_REG_SP] + copy->size,
+		.size = size,
+		.limit = frame->regs[TICKPROF_REG_SP] + size,
+		.registers = copy->bytes + size,
+		.registers_size = registers_size,
 	};
 }

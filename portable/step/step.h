@@ -4,25 +4,16 @@
  * and the daemon compile this same code, so it allocates nothing and reaches
  * memory only through struct tp_step_memory. Words are in native byte order.
  */
-#ifndef TP_UNWIND_STEP_H
-#define TP_UNWIND_STEP_H
+#ifndef TP_STEP_STEP_H
+#define TP_STEP_STEP_H
 
 #ifdef __KERNEL__
 #include <linux/string.h>
-#include <linux/types.h>
-
-typedef unsigned long tp_word;
 #else
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
-
-/* A 32-bit daemon may have to finish a 64-bit task's walk. */
-typedef uint64_t tp_word;
 #endif
 
-#include "kernel/uapi/tickprof_rule.h"
+#include "portable/arch/arch.h"
 
 /* A step's result is this, or the enum tickprof_stack_end that ends a walk. */
 #define TP_STEP_OK (-1)
@@ -65,20 +56,58 @@ struct tp_step_memory {
 	enum tp_step_answer (*read_code)(struct tp_step_memory *memory,
 					 tp_word address, void *to,
 					 unsigned int size);
+	/*
+	 * Turns to the memory that holds an address, so that move() can reach
+	 * it. NULL if there is only one stack to be read.
+	 */
+	void (*enter)(struct tp_step_memory *memory, tp_word address);
+	/*
+	 * The general registers as they were sampled: longs in the driver, and
+	 * elsewhere words of the ABI. Past a signal frame there are none.
+	 */
+	const __u8 *registers;
+	unsigned int registers_size;
 };
 
 static inline unsigned int tp_step_word_size(unsigned int abi)
 {
-	bool wide = abi == TICKPROF_ABI_ARM64 || abi == TICKPROF_ABI_RISCV64 ||
-		    abi == TICKPROF_ABI_X86_64;
+#ifdef __KERNEL__
+	/* This is on the warm path, and the driver meets two ABIs at most. */
+	return abi == TP_CPU_ABI_32 ? 4 : sizeof(long);
+#else
+	return tp_arch_of(abi)->word_size;
+#endif
+}
 
-	return wide ? 8 : 4;
+/* What a stack copy that has TICKPROF_COPY_REGISTERS ends with. */
+static inline unsigned int tp_step_copied_registers_size(unsigned int abi)
+{
+	return tp_arch_of(abi)->nr_copied_regs * tp_step_word_size(abi);
 }
 
 static inline bool tp_step_rule_is_signal(const struct tickprof_rule *rule)
 {
 	return rule->kind == TICKPROF_RULE_SIGNAL ||
 	       rule->kind == TICKPROF_RULE_RT_SIGNAL;
+}
+
+/* No call need lie before such code, so its frame is named as a pc is. */
+static inline bool tp_step_rule_is_trampoline(const struct tickprof_rule *rule)
+{
+	return tp_step_rule_is_signal(rule) ||
+	       rule->kind == TICKPROF_RULE_COROUTINE;
+}
+
+static inline bool tp_step_has_back_chain(const struct tp_step_frame *frame)
+{
+	return TP_BUILDS_BACK_CHAIN &&
+	       tp_isa_has_back_chain(tp_arch_of(frame->abi)->isa);
+}
+
+static inline bool tp_step_returns_by_fp2(const struct tickprof_rule *rule)
+{
+	return TP_BUILDS_BACK_CHAIN &&
+	       rule->return_slot == TICKPROF_SLOT_IN_FP2;
 }
 
 /* The address under which the rule for this frame is filed. */
@@ -89,12 +118,13 @@ static inline tp_word tp_step_rule_address(const struct tp_step_frame *frame)
 
 /*
  * Turns @frame into its caller's, or leaves it alone and says why not. A step
- * never goes down the stack, and always up from a return address, except out
- * of a signal frame: callers must still bound the depth. They also check that
+ * never goes down the stack, except out of a signal frame or into a goroutine,
+ * and may stay level: callers must still bound the depth. They also check that
  * the new pc is code, and may ask tp_step_follows_call().
  *
- * A return address of zero is BAD_FRAME. Only OUTERMOST gives COMPLETE, and on
- * arm64 a frame pointer of zero, with which that ABI ends the chain.
+ * A return address of zero is BAD_FRAME. Only OUTERMOST and COROUTINE give
+ * COMPLETE, and a frame pointer or a back chain of zero in an ABI that ends the
+ * chain so.
  */
 int tp_step(struct tp_step_frame *frame, const struct tickprof_rule *rule,
 	    struct tp_step_memory *memory);
@@ -121,7 +151,7 @@ int tp_step_resolve_record(const struct tp_step_frame *frame,
 enum tp_step_answer tp_step_follows_call(const struct tp_step_frame *frame,
 					 struct tp_step_memory *memory);
 
-/* If the frame's pc is in a signal trampoline, fills in @rule. */
+/* If the frame's pc is in a signal's or a coroutine's trampoline, fills in @rule. */
 bool tp_step_find_signal_rule(const struct tp_step_frame *frame,
 			      struct tp_step_memory *memory,
 			      struct tickprof_rule *rule);

@@ -1,67 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <linux/kernel.h>
+#include "portable/step/trail.h"
 
-#include "kernel/stack/trail.h"
-
-static unsigned int word_size_of(const struct tp_step_frame *frame)
+static tp_word load(const struct tp_step_reach *reach, tp_word address,
+		    unsigned int word_size)
 {
-	return IS_ENABLED(CONFIG_COMPAT) ? tp_step_word_size(frame->abi) :
-					   sizeof(long);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return tp_step_load((const __u8 *)(reach->bias + (uintptr_t)address),
+			    word_size);
 }
 
-static unsigned long load(const struct tp_step_reach *reach,
-			  unsigned long address, unsigned int word_size)
+void tp_trail_add(struct tp_trail *trail, const struct tp_step_frame *from,
+		  const struct tickprof_rule *rule)
 {
-	return tp_step_load((const u8 *)(reach->bias + address), word_size);
-}
+	struct tp_trail_step *step = &trail->steps[trail->nr_steps++];
 
-void tp_trail_clear(struct tp_trail *trail)
-{
-	trail->nr_missed = 0;
-	trail->nr_steps = 0;
-	trail->nr_ranges = 0;
-	trail->complete = false;
-}
-
-static bool use_range(struct tp_trail *trail, const struct tp_code_range *code,
-		      const struct tp_trail_step *step)
-{
-	unsigned int i = 0;
-
-	while (i < trail->nr_ranges &&
-	       trail->ranges[i].code.start != code->start)
-		i++;
-	if (i == TP_TRAIL_RANGES)
-		return false;
-	if (i == trail->nr_ranges)
-		trail->ranges[trail->nr_ranges++].code = *code;
-	trail->ranges[i].last_user = step;
-	return true;
-}
-
-void tp_trail_complete(struct tp_trail *trail, u64 encoded,
-		       const struct tp_code_range *code)
-{
-	trail->frames[trail->nr_steps] = encoded;
-	trail->complete =
-		trail->nr_steps &&
-		use_range(trail, code, &trail->steps[trail->nr_steps - 1]);
-}
-
-bool tp_trail_add(struct tp_trail *trail, const struct tp_step_frame *from,
-		  const struct tickprof_rule *rule, u64 encoded,
-		  const struct tp_code_range *code)
-{
-	struct tp_trail_step *step = &trail->steps[trail->nr_steps];
-
-	if (trail->nr_steps == TP_TRAIL_STEPS || !use_range(trail, code, step))
-		return false;
 	step->sp = from->regs[TICKPROF_REG_SP];
 	step->pc = from->pc;
 	step->flags = from->flags;
 	step->rule = *rule;
-	trail->frames[trail->nr_steps++] = encoded;
-	return true;
 }
 
 static int slot_of(const struct tickprof_rule *rule, unsigned int reg)
@@ -70,7 +26,7 @@ static int slot_of(const struct tickprof_rule *rule, unsigned int reg)
 }
 
 static void note_sources(struct tp_trail *trail,
-			 const struct tp_trail_step *step, unsigned long cfa)
+			 const struct tp_trail_step *step, tp_word cfa)
 {
 	unsigned int reg;
 
@@ -81,47 +37,50 @@ static void note_sources(struct tp_trail *trail,
 		if (source->step || slot == TICKPROF_SLOT_LIVE)
 			continue;
 		source->step = step;
-		source->at = slot == TICKPROF_SLOT_LOST ? 0 : cfa + slot;
+		source->at =
+			slot == TICKPROF_SLOT_LOST ? 0 : cfa + (tp_word)slot;
 	}
 }
 
 /*
  * Most code uses the frame registers as variables, so a saved one matters only
- * if a later step finds its CFA by it. Going outermost first shows which do.
+ * if a later step finds its CFA by it. A pass from the outermost step shows
+ * which.
  */
 void tp_trail_finish(struct tp_trail *trail, const struct tp_step_frame *end,
 		     const struct tp_step_reach *reach)
 {
 	struct tp_trail_step *step = trail->steps + trail->nr_steps;
-	unsigned long cfa = end->regs[TICKPROF_REG_SP], needed_value = 0;
-	unsigned int word_size = word_size_of(end);
+	tp_word cfa = end->regs[TICKPROF_REG_SP], needed_value = 0;
+	unsigned int word_size = tp_step_word_size(end->abi);
 	unsigned int needed = TICKPROF_REG_SP;
 
 	trail->end = *end;
 	memset(trail->sources, 0, sizeof(trail->sources));
 	while (step-- != trail->steps) {
 		const struct tickprof_rule *rule = &step->rule;
-		unsigned long at = cfa + rule->return_slot;
+		tp_word at = cfa + (tp_word)rule->return_slot;
 
 		step->return_address.at = at;
 		step->return_address.value = load(reach, at, word_size);
 		step->frame_pointer = step->return_address;
 		if (needed != TICKPROF_REG_SP && slot_of(rule, needed) < 0) {
-			step->frame_pointer.at = cfa + slot_of(rule, needed);
+			step->frame_pointer.at =
+				cfa + (tp_word)slot_of(rule, needed);
 			step->frame_pointer.value = needed_value;
 			needed = TICKPROF_REG_SP;
 		}
 		if (rule->cfa_reg != TICKPROF_REG_SP) {
-			/* Two at once are too rare to be worth the room. */
+			/* Needing both frame pointers is rare: lay no trail. */
 			if (needed != TICKPROF_REG_SP &&
 			    needed != rule->cfa_reg) {
 				trail->nr_steps = 0;
 				return;
 			}
 			needed = rule->cfa_reg;
-			needed_value = cfa - rule->cfa_offset;
+			needed_value = cfa - (tp_word)rule->cfa_offset;
 		}
-		step->needed_reg = needed;
+		step->needed_reg = (__u8)needed;
 		step->needed_value =
 			needed == TICKPROF_REG_SP ? step->sp : needed_value;
 		note_sources(trail, step, cfa);
@@ -129,9 +88,9 @@ void tp_trail_finish(struct tp_trail *trail, const struct tp_step_frame *end,
 	}
 }
 
-static __always_inline unsigned long changes(const struct tp_trail_step *step,
-					     const struct tp_step_reach *reach,
-					     unsigned int word_size)
+TP_STEP_INLINE tp_word changes(const struct tp_trail_step *step,
+			       const struct tp_step_reach *reach,
+			       unsigned int word_size)
 {
 	return (load(reach, step->return_address.at, word_size) ^
 		step->return_address.value) |
@@ -139,10 +98,14 @@ static __always_inline unsigned long changes(const struct tp_trail_step *step,
 		step->frame_pointer.value);
 }
 
-/* A step reads only between its own sp and the next, so all is in reach. */
-static __always_inline const struct tp_trail_step *first_that_holds(
+/*
+ * The first step from which all the words that the trail read are unchanged. A
+ * step reads only between its own sp and the next step's, so @reach covers
+ * them.
+ */
+TP_STEP_INLINE const struct tp_trail_step *first_that_holds(
 	const struct tp_trail *trail, const struct tp_step_reach *reach,
-	unsigned long sp, unsigned int word_size)
+	tp_word sp, unsigned int word_size)
 {
 	const struct tp_trail_step *step = trail->steps + trail->nr_steps;
 	const struct tp_trail_step *first = trail->steps;
@@ -157,12 +120,12 @@ static __always_inline const struct tp_trail_step *first_that_holds(
 	return step;
 }
 
-unsigned long tp_trail_check(struct tp_trail *trail,
-			     const struct tp_step_frame *frame,
-			     const struct tp_step_memory *window)
+tp_word tp_trail_check(struct tp_trail *trail,
+		       const struct tp_step_frame *frame,
+		       const struct tp_step_memory *window)
 {
-	unsigned long sp = frame->regs[TICKPROF_REG_SP];
-	unsigned int word_size = word_size_of(frame);
+	tp_word sp = frame->regs[TICKPROF_REG_SP];
+	unsigned int word_size = tp_step_word_size(frame->abi);
 	struct tp_step_reach reach;
 	unsigned int reg;
 
@@ -170,16 +133,18 @@ unsigned long tp_trail_check(struct tp_trail *trail,
 	    !tp_step_find_reach(&reach, window, sp) ||
 	    trail->end.regs[TICKPROF_REG_SP] > reach.end)
 		return TP_TRAIL_NOWHERE;
-	if (word_size == sizeof(long))
-		trail->next = first_that_holds(trail, &reach, sp, sizeof(long));
+	if (word_size == sizeof(tp_word))
+		trail->next =
+			first_that_holds(trail, &reach, sp, sizeof(tp_word));
 	else
 		trail->next = first_that_holds(trail, &reach, sp, 4);
 	if (trail->next == trail->steps + trail->nr_steps)
 		return TP_TRAIL_NOWHERE;
 
-	/* The window may have moved on by the time that these are wanted. */
-	for (reg = TICKPROF_REG_FP; !trail->complete && reg <= TICKPROF_REG_FP2;
-	     reg++) {
+	/*
+	 * Read the frame pointers now: the walk may move the window past them.
+	 */
+	for (reg = TICKPROF_REG_FP; reg <= TICKPROF_REG_FP2; reg++) {
 		struct tp_trail_source *source = &trail->sources[reg];
 
 		source->value = source->at >= sp ?
@@ -189,28 +154,30 @@ unsigned long tp_trail_check(struct tp_trail *trail,
 	return trail->next->sp;
 }
 
-static bool has_same_code(const struct tp_trail *trail,
-			  const struct tp_trail_step *from,
-			  struct tp_view *view)
+int tp_trail_meet(struct tp_trail *trail, const struct tp_step_frame *frame,
+		  tp_word *retry_sp)
 {
-	unsigned int i;
+	const struct tp_trail_step *end = trail->steps + trail->nr_steps;
+	const struct tp_trail_step *step = trail->next;
+	tp_word sp = frame->regs[TICKPROF_REG_SP];
 
-	for (i = 0; i < trail->nr_ranges; i++) {
-		const struct tp_code_range *code = &trail->ranges[i].code;
-
-		if (trail->ranges[i].last_user >= from &&
-		    (!tp_view_find_code(view, code->start) ||
-		     view->code.start != code->start ||
-		     view->code.size != code->size ||
-		     view->code.frame != code->frame))
-			return false;
-	}
-	return true;
+	*retry_sp = TP_TRAIL_NOWHERE;
+	while (step != end && step->sp < sp)
+		step++;
+	if (step == end)
+		return -1;
+	trail->next = step;
+	if (step->sp != sp)
+		*retry_sp = step->sp;
+	else if (step->pc != frame->pc || step->flags != frame->flags ||
+		 step->needed_value != frame->regs[step->needed_reg])
+		*retry_sp = sp + 1;
+	else
+		return (int)(step - trail->steps);
+	return -1;
 }
 
-static void jump_to_end(const struct tp_trail *trail,
-			const struct tp_trail_step *from,
-			struct tp_step_frame *frame)
+void tp_trail_follow(const struct tp_trail *trail, struct tp_step_frame *frame)
 {
 	unsigned int reg;
 
@@ -220,43 +187,7 @@ static void jump_to_end(const struct tp_trail *trail,
 	for (reg = TICKPROF_REG_FP; reg <= TICKPROF_REG_FP2; reg++) {
 		const struct tp_trail_source *source = &trail->sources[reg];
 
-		if (source->step && source->step >= from)
+		if (source->step && source->step >= trail->next)
 			frame->regs[reg] = source->value;
 	}
-}
-
-unsigned long tp_trail_follow(struct tp_trail *trail, struct tp_view *view,
-			      struct tp_step_frame *frame,
-			      struct tp_stack *stack)
-{
-	const struct tp_trail_step *end = trail->steps + trail->nr_steps;
-	const struct tp_trail_step *step = trail->next;
-	unsigned long sp = frame->regs[TICKPROF_REG_SP];
-	unsigned int count;
-
-	while (step != end && step->sp < sp)
-		step++;
-	if (step == end)
-		return TP_TRAIL_NOWHERE;
-	trail->next = step;
-	if (step->sp != sp)
-		return step->sp;
-	if (step->pc != frame->pc || step->flags != frame->flags ||
-	    step->needed_value != frame->regs[step->needed_reg])
-		return sp + 1;
-
-	count = end - step + trail->complete;
-	if (count > stack->max_frames - stack->nr_frames ||
-	    !has_same_code(trail, step, view))
-		return TP_TRAIL_NOWHERE;
-	memcpy(stack->frames + stack->nr_frames,
-	       trail->frames + (step - trail->steps), count * sizeof(u64));
-	stack->nr_frames += count;
-	trail->nr_missed -= count;
-	if (trail->complete) {
-		frame->regs[TICKPROF_REG_SP] = trail->end.regs[TICKPROF_REG_SP];
-		return TP_TRAIL_COMPLETE;
-	}
-	jump_to_end(trail, step, frame);
-	return TP_TRAIL_NOWHERE;
 }

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The architected PMU of ARMv7 and ARMv8, from a 32-bit or a 64-bit kernel. */
-#include <linux/bitfield.h>
+#include <linux/of.h>
 #include <linux/percpu.h>
 #include <asm/cputype.h>
 #include <asm/virt.h>
 
-#include "kernel/counter/arm_registers.h"
-#include "kernel/counter/backend.h"
+#include "kernel/arch/arm/counter_armv6.h"
+#include "kernel/arch/arm/counter_registers.h"
+#include "kernel/arch/counter.h"
 
 #define PMCR_ENABLE BIT(0)
 #define PMCR_CYCLE_DIVIDER BIT(3)
-#define PMCR_NR_COUNTERS GENMASK(15, 11)
+#define PMCR_NR_COUNTERS(pmcr) ((pmcr) >> 11 & 0x1f)
 #define TYPE_NO_KERNEL BIT(31)
 #define TYPE_NO_USER BIT(30)
 #define TYPE_HYPERVISOR BIT(27)
@@ -21,6 +22,8 @@
 #define CYCLE_INDEX 31
 #define V7_CYCLES_CODE 0xff
 #define V8_CYCLES_CODE 0x11
+#define INSTRUCTIONS_CODE 0x08
+#define SDER_ALLOW_COUNTING BIT(1)
 
 /* Values of ID_DFR0.PerfMon. */
 enum pmu_version {
@@ -38,6 +41,7 @@ struct shared_state {
 	unsigned long control;
 	unsigned long enabled;
 	unsigned long interrupts;
+	u32 secure_debug;
 };
 
 static DEFINE_PER_CPU(struct shared_state, shared_states);
@@ -54,6 +58,16 @@ static enum pmu_version pmu_version(void)
 static bool is_arm11(void)
 {
 	return false;
+}
+
+/* A 64-bit kernel never runs in the Secure state. */
+static void find_secure_access(void)
+{
+}
+
+static u32 change_secure_debug(u32 keep, u32 set)
+{
+	return 0;
 }
 
 #else
@@ -88,6 +102,34 @@ static bool is_arm11(void)
 
 	return part == 0x4100b020 || part == 0x4100b360 || part == 0x4100b560 ||
 	       part == 0x4100b760;
+}
+
+/*
+ * In the Secure state, as on the i.MX5 and i.MX6, event counters stand still
+ * until SDER allows them. Outside it that register is undefined, and only the
+ * device tree can tell which state this is.
+ */
+static bool has_secure_access;
+
+static void find_secure_access(void)
+{
+	struct device_node *node =
+		of_find_node_with_property(NULL, "secure-reg-access");
+
+	has_secure_access = node;
+	of_node_put(node);
+}
+
+/* Returns what SDER held. */
+static u32 change_secure_debug(u32 keep, u32 set)
+{
+	u32 found;
+
+	if (!has_secure_access)
+		return 0;
+	asm volatile("mrc p15, 0, %0, c1, c1, 1" : "=r"(found));
+	asm volatile("mcr p15, 0, %0, c1, c1, 1" : : "r"((found & keep) | set));
+	return found;
 }
 
 #endif
@@ -167,6 +209,8 @@ static void take_pmu(struct shared_state *shared)
 	shared->control = pmu_get_control();
 	shared->enabled = pmu_get_enabled();
 	shared->interrupts = pmu_get_interrupts_enabled();
+	shared->secure_debug =
+		change_secure_debug(U32_MAX, SDER_ALLOW_COUNTING);
 	/* After a reset these hold anything, and no handler would answer. */
 	pmu_set_interrupts_disabled(U32_MAX);
 	if (!(shared->control & PMCR_ENABLE))
@@ -176,6 +220,7 @@ static void take_pmu(struct shared_state *shared)
 
 static void return_pmu(const struct shared_state *shared)
 {
+	change_secure_debug(0, shared->secure_debug);
 	pmu_set_control(shared->control);
 	pmu_set_enabled(shared->enabled);
 	pmu_set_interrupts_enabled(shared->interrupts);
@@ -224,6 +269,7 @@ static int arm_open(struct tp_counter *counter,
 	if (on_cycle_counter && config->code != V7_CYCLES_CODE &&
 	    config->code != V8_CYCLES_CODE)
 		return -ENOENT;
+	find_secure_access();
 	counter->width = on_cycle_counter ? BITS_PER_LONG : 32;
 	counter->wrap_ns = tp_counter_wrap_ns(counter->width, TP_PMU_MAX_HZ);
 	counter->access = on_cycle_counter ? TICKPROF_ACCESS_ARM_CYCLES :
@@ -239,6 +285,9 @@ static int arm_open(struct tp_counter *counter,
 }
 
 static const struct tp_backend arm_backend = {
+	/* Not every core has both: the Cortex-A9 lacks the second. */
+	.nr_steady_codes = 2,
+	.steady_codes = { V8_CYCLES_CODE, INSTRUCTIONS_CODE },
 	.open = arm_open,
 	.start = arm_start,
 	.stop = arm_stop,
@@ -250,7 +299,8 @@ static const struct tp_backend *arm_probe(struct tickprof_counter_info *info)
 	enum pmu_version version;
 
 	info->cpu_id = read_cpuid_id();
-	if (IS_ENABLED(CONFIG_ARM) && is_arm11()) {
+	if ((IS_ENABLED(CONFIG_CPU_V6) || IS_ENABLED(CONFIG_CPU_V6K)) &&
+	    is_arm11()) {
 		info->pmu = TICKPROF_PMU_ARMV6;
 		info->counters = GENMASK(2, 0);
 		info->fixed_counters = BIT(2);
@@ -260,8 +310,7 @@ static const struct tp_backend *arm_probe(struct tickprof_counter_info *info)
 	if (version == PMU_ABSENT)
 		return NULL;
 	info->pmu = version == PMU_V3 ? TICKPROF_PMU_ARMV8 : TICKPROF_PMU_ARMV7;
-	info->counters = U32_MAX >>
-			 (31 - FIELD_GET(PMCR_NR_COUNTERS, pmu_get_control()));
+	info->counters = U32_MAX >> (31 - PMCR_NR_COUNTERS(pmu_get_control()));
 	info->fixed_counters = BIT(0);
 	if (version >= PMU_V2)
 		info->flags |= TICKPROF_PMU_FILTERS;

@@ -5,7 +5,7 @@
  */
 #include <linux/percpu.h>
 
-#include "kernel/counter/backend.h"
+#include "kernel/arch/arm/counter_armv6.h"
 
 #define CONTROL_ENABLE BIT(0)
 #define CONTROL_CYCLE_DIVIDER BIT(3)
@@ -15,6 +15,7 @@
 #define EVENT_MASK 0xffU
 #define CYCLE_COUNTER 2
 #define CYCLES_CODE 0xff
+#define INSTRUCTIONS_CODE 0x07
 
 #define READ_REGISTER(op2, value) \
 	asm volatile("mrc p15, 0, %0, c15, c12, " #op2 : "=r"(value))
@@ -98,6 +99,8 @@ static int armv6_open(struct tp_counter *counter,
 }
 
 const struct tp_backend tp_armv6_backend = {
+	.nr_steady_codes = 1,
+	.steady_codes = { INSTRUCTIONS_CODE },
 	.open = armv6_open,
 	.start = armv6_start,
 	.stop = armv6_stop,

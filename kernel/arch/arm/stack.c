@@ -3,7 +3,7 @@
 #include "kernel/arch/arch.h"
 #include "kernel/compat/arm_unwind.h"
 #include "kernel/compat/compat.h"
-#include "kernel/text.h"
+#include "kernel/images/text.h"
 
 /* Entry code leaves a hole of at most this size above the saved registers. */
 #define MAX_ENTRY_HOLE 128
@@ -96,16 +96,18 @@ static bool step_by_table(struct tp_step_frame *frame,
 	if (!tp_kernel_text(frame->pc) || !tp_arm_unwind_frame(&state))
 		return false;
 	tp_step_set_return(&caller, state.pc);
-	/*
-	 * The tables are wrong in the middle of a prologue. Only the return
-	 * into a system call or a new thread, at the top, follows no call.
-	 */
-	if ((unsigned long)task_pt_regs(current) - state.sp > 8 &&
-	    tp_step_follows_call(&caller, memory) != TP_STEP_YES)
-		return false;
 	caller.regs[TICKPROF_REG_SP] = state.sp;
 	caller.regs[KERNEL_FP] = state.fp;
 	caller.regs[TICKPROF_REG_LINK] = 0;
+	/*
+	 * The tables are wrong in the middle of a prologue, so test for a call.
+	 * None precedes the return into a system call or a new thread, at the
+	 * top. Nor, in older kernels, that into an interrupt's entry code.
+	 */
+	if ((unsigned long)task_pt_regs(current) - state.sp > 8 &&
+	    tp_step_follows_call(&caller, memory) != TP_STEP_YES &&
+	    !entry_regs(&caller, memory))
+		return false;
 	*frame = caller;
 	return true;
 }

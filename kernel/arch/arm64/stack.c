@@ -66,24 +66,4 @@ static struct pt_regs *entry_regs(const struct tp_step_frame *frame,
 	return regs;
 }
 
-static bool step(struct tp_step_frame *frame, struct tp_step_memory *memory)
-{
-	static const struct tickprof_rule rule = {
-		.kind = TICKPROF_RULE_FRAME_POINTER,
-		.cfa_reg = TICKPROF_REG_FP,
-	};
-
-	return tp_kernel_follow_record(frame, &rule, memory);
-}
-
-enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
-					    struct tp_stack *stack)
-{
-	static const struct tp_kernel_steps steps = {
-		.load = load,
-		.entry_regs = entry_regs,
-		.step = step,
-	};
-
-	return tp_walk_by_steps(&steps, regs, stack);
-}
+TP_WALK_KERNEL_BY_STEPS(load, entry_regs, tp_kernel_step_by_record)

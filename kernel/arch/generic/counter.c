@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Any other architecture: only memory-mapped counters. */
-#include "kernel/counter/backend.h"
+#include "kernel/arch/counter.h"
 
 static const struct tp_backend *no_probe(struct tickprof_counter_info *info)
 {

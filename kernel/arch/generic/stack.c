@@ -5,7 +5,7 @@
  */
 #include "kernel/arch/arch.h"
 #include "kernel/compat/compat.h"
-#include "kernel/text.h"
+#include "kernel/images/text.h"
 
 #include <linux/stacktrace.h>
 

@@ -3,6 +3,7 @@
 #include "kernel/arch/arch.h"
 #include "kernel/compat/compat.h"
 
+#include <asm/cpu-features.h>
 #include <asm/irq.h>
 #include <asm/stacktrace.h>
 
@@ -17,7 +18,7 @@ static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->pc = regs->cp0_epc;
 	frame->regs[TICKPROF_REG_SP] = regs->regs[29];
 	frame->regs[TICKPROF_REG_FP] = regs->regs[30];
-	frame->regs[TICKPROF_REG_FP2] = 0;
+	frame->regs[TICKPROF_REG_FP2] = regs->regs[17];
 	frame->regs[TICKPROF_REG_LINK] = regs->regs[31];
 	frame->abi = TICKPROF_ABI_MIPS32;
 	frame->flags = TP_STEP_EXACT;
@@ -27,10 +28,17 @@ static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	load(regs, frame);
-	/* A system call does not save s8: what is there is an older value. */
+	/* On a CPU without MIPS16, an odd pc is in microMIPS, which is not read. */
+	if (frame->pc & 1 && cpu_has_mips16) {
+		frame->pc--;
+		frame->flags |= TP_STEP_THUMB;
+	}
+	/* A system call does not save s8 or s1: what is there is older. */
 	if ((regs->cp0_cause & CAUSEF_EXCCODE) >> CAUSEB_EXCCODE ==
-	    CAUSE_SYSTEM_CALL)
+	    CAUSE_SYSTEM_CALL) {
 		frame->regs[TICKPROF_REG_FP] = 0;
+		frame->regs[TICKPROF_REG_FP2] = 0;
+	}
 }
 
 static unsigned long stack_base(unsigned long sp)

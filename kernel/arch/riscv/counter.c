@@ -3,11 +3,12 @@
  * RISC-V. cycle and instret run by themselves. The other counters belong to the
  * firmware, which programs them when asked through SBI's PMU extension.
  */
+#include <linux/perf_event.h>
 #include <linux/uaccess.h>
 #include <asm/csr.h>
 #include <asm/sbi.h>
 
-#include "kernel/counter/backend.h"
+#include "kernel/arch/counter.h"
 
 #define FIRST_CSR 0xc00
 #define CYCLE_COUNTER 0
@@ -30,6 +31,7 @@
 #define STOP_AND_RELEASE 1
 #define EVENT_CYCLES 1
 #define EVENT_INSTRUCTIONS 2
+#define EVENT_CACHE 0x10000
 #define EVENT_RAW 0x20000
 
 /* A CSR's number is part of the instruction. A refused read keeps `failed`. */
@@ -199,8 +201,28 @@ static void set_user_access(unsigned long bits)
 	csr_write(CSR_SCOUNTEREN, bits);
 }
 
+static void describe_for_perf(struct perf_event_attr *attr,
+			      const struct tickprof_counter *config)
+{
+	u32 code = config->code;
+
+	if (code & TICKPROF_RISCV_RAW) {
+		attr->config = (code & ~TICKPROF_RISCV_RAW) |
+			       (u64)config->unit_mask << 8;
+	} else if (code & EVENT_CACHE) {
+		/* SBI packs cache, operation and result more tightly. */
+		attr->type = PERF_TYPE_HW_CACHE;
+		attr->config = (code >> 3 & 0xff) | (code >> 1 & 3) << 8 |
+			       (code & 1) << 16;
+	} else {
+		attr->type = PERF_TYPE_HARDWARE;
+		attr->config = code - 1;
+	}
+}
+
 const struct tp_counter_arch tp_counter_arch = {
 	.probe = riscv_probe,
 	.get_user_access = get_user_access,
 	.set_user_access = set_user_access,
+	.describe_for_perf = describe_for_perf,
 };

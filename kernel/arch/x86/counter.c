@@ -5,7 +5,7 @@
 #include <asm/msr.h>
 #include <asm/tsc.h>
 
-#include "kernel/counter/backend.h"
+#include "kernel/arch/counter.h"
 
 static u64 tsc_read(const struct tp_counter_cpu *state)
 {

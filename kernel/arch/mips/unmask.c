@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The instructions that turn interrupts on, on MIPS. */
+#include "kernel/arch/unmask.h"
+
+#define LOOK_BACK 16
+#define ALIGNMENT 4
+
+static const struct tp_pattern unmasks[] = {
+	{ 0xffe0ffff, 0x41606020 }, /* ei */
+	{ 0xffe0ffff, 0x40806000 }, /* mtc0 rN, Status */
+};
+
+bool tp_arch_just_unmasked(struct pt_regs *regs)
+{
+	return tp_pc_follows(regs, unmasks, ARRAY_SIZE(unmasks), LOOK_BACK,
+			     ALIGNMENT);
+}

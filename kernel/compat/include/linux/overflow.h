@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Stands in for a header that Linux has had since 4.18. */
+#include <linux/kernel.h>
