@@ -10,6 +10,7 @@
 
 #include "lib/base/bytes.h"
 #include "lib/base/io.h"
+#include "lib/base/proc.h"
 #include "lib/base/text.h"
 
 #define CPUFREQ "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq"
@@ -20,7 +21,7 @@
 #define MEMORY_STEP_KB 256
 #define TEMPERATURE_STEP 500
 
-/* The start of a file in /proc, which the kernel then need not make whole. */
+/* Reads only the start of a file in /proc, so the kernel formats no more. */
 static char *read_head(const char *path, char *text, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -82,11 +83,11 @@ static int read_gauge(const struct board_gauge *gauge, int64_t *value)
 
 static void find_gauges(struct board *board)
 {
-	long nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	uint32_t nr_cpus = tp_count_possible_cpus();
 	struct board_gauge gauge = { .kind = TP_READING_CPU_KHZ };
 	char path[PATH_MAX];
 
-	for (; (long)gauge.index < TP_MIN(nr_cpus, BOARD_MAX_GAUGES / 2);
+	for (; gauge.index < TP_MIN(nr_cpus, BOARD_MAX_GAUGES / 2);
 	     gauge.index++)
 		if (!read_gauge(&gauge, &gauge.written) &&
 		    !tp_vec_push(&board->gauges, gauge))
@@ -122,26 +123,10 @@ void board_free(struct board *board)
 	tp_vec_free(&board->interrupt_counts);
 }
 
-/* sysconf() would count only the CPUs that we may run on, under musl. */
-static uint32_t count_online_cpus(void)
-{
-	unsigned long first, last, count = 0;
-	char line[256], *at = line;
-
-	if (tp_read_line("/sys/devices/system/cpu/online", line, sizeof(line)))
-		return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
-	do {
-		first = strtoul(at, &at, 10);
-		last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
-		count += last - first + 1;
-	} while (*at++ == ',');
-	return (uint32_t)count;
-}
-
 void board_describe(const struct board *board, struct tp_segment *segment)
 {
 	segment->flags |= TP_HOST_BIG_ENDIAN ? TP_SEGMENT_BIG_ENDIAN : 0;
-	segment->nr_cpus = count_online_cpus();
+	segment->nr_cpus = tp_count_online_cpus();
 	segment->hostname = board->system.nodename;
 	segment->machine = board->system.machine;
 	segment->kernel_release = board->system.release;
@@ -167,7 +152,7 @@ static void read_gauges(struct board *board, struct tp_writer *writer,
 				     (is_thermal ? TEMPERATURE_STEP : 1)))
 			continue;
 		gauge->written = reading.value;
-		tp_writer_reading(writer, &reading);
+		tp_writer_item(writer, TP_RECORD_READINGS, &reading);
 	}
 }
 
@@ -186,14 +171,14 @@ static void read_memory(struct board *board, struct tp_writer *writer,
 	reading.kind = TP_READING_MEMORY_TOTAL_KB;
 	reading.value = strtol(total, NULL, 10);
 	if (all)
-		tp_writer_reading(writer, &reading);
+		tp_writer_item(writer, TP_RECORD_READINGS, &reading);
 	reading.kind = TP_READING_MEMORY_AVAILABLE_KB;
 	reading.value = strtol(available, NULL, 10);
 	if (!all &&
 	    llabs(reading.value - board->written_available_kb) < MEMORY_STEP_KB)
 		return;
 	board->written_available_kb = reading.value;
-	tp_writer_reading(writer, &reading);
+	tp_writer_item(writer, TP_RECORD_READINGS, &reading);
 }
 
 /* Gives the growth since the last reading. The kernel's counts wrap. */
@@ -263,7 +248,8 @@ static void read_interrupts(struct board *board, struct tp_writer *writer,
 			read_interrupt_line(board, line, nr_columns, &reading,
 					    name);
 			if (reading.value)
-				tp_writer_reading(writer, &reading);
+				tp_writer_item(writer, TP_RECORD_READINGS,
+					       &reading);
 		}
 		board->have_interrupt_counts = true;
 	}
@@ -284,25 +270,56 @@ void board_forget_interrupts(struct board *board)
 	board->have_interrupt_counts = false;
 }
 
-int board_cpu_times(uint64_t *busy, uint64_t *total)
+bool board_has_cpu_to_spare(uint32_t nr_cpus)
 {
-	enum {
-		IDLE = 3,
-		IO_WAIT = 4,
-		NR_COLUMNS = 8
-	};
-	char text[256], *at = text + strlen("cpu");
+	char text[128];
+	/* As in "0.20 0.18 0.12 1/80 11206", where one task is running. */
+	const char *at =
+		strchr(read_head("/proc/loadavg", text, sizeof(text)), '/');
 
-	if (!tp_starts_with(read_head("/proc/stat", text, sizeof(text)), "cpu"))
-		return -ENOENT;
-	*busy = 0;
-	*total = 0;
-	for (int column = 0; column < NR_COLUMNS; column++) {
-		uint64_t ticks = strtoull(at, &at, 10);
+	if (!at)
+		return false;
+	while (at > text && at[-1] != ' ')
+		at--;
+	return strtoul(at, NULL, 10) <= nr_cpus;
+}
 
-		*total += ticks;
-		if (column != IDLE && column != IO_WAIT)
-			*busy += ticks;
-	}
+/* The time that all CPUs have spent, and have spent busy, in milliseconds. */
+static int read_cpu_times(uint64_t *busy, uint64_t *total)
+{
+	uint64_t times_ns[TP_NR_CPU_STATES], total_ns = 0;
+	int err = tp_cpu_times(times_ns);
+
+	if (err)
+		return err;
+	for (int state = 0; state < TP_NR_CPU_STATES; state++)
+		total_ns += times_ns[state];
+	*total = total_ns / TP_NS_PER_MS;
+	*busy = *total - (times_ns[TP_CPU_IDLE] + times_ns[TP_CPU_IO_WAIT]) /
+				 TP_NS_PER_MS;
 	return 0;
+}
+
+int trigger_init(struct trigger *trigger, struct tp_error *error)
+{
+	trigger->fired = false;
+	if (read_cpu_times(&trigger->busy, &trigger->total))
+		return tp_fail(error, -ENOENT,
+			       "--trigger-load needs /proc/stat; mount /proc");
+	return 0;
+}
+
+bool trigger_fires(struct trigger *trigger, uint32_t permille)
+{
+	bool had_fired = trigger->fired;
+	uint64_t busy, total;
+
+	if (read_cpu_times(&busy, &total) || total <= trigger->total)
+		return false;
+	trigger->fired = busy >= trigger->busy &&
+			 (busy - trigger->busy) * 1000 >=
+				 (total - trigger->total) * permille;
+	trigger->busy = busy;
+	trigger->total = total;
+	return trigger->fired && !had_fired;
 }

@@ -5,6 +5,7 @@
 
 #include <sys/utsname.h>
 
+#include "lib/base/error.h"
 #include "lib/base/intern.h"
 #include "lib/samplefile/writer.h"
 
@@ -44,7 +45,18 @@ void board_read(struct board *board, struct tp_writer *writer, uint64_t now_ns,
 /* Makes the next reading of interrupts only a starting point. */
 void board_forget_interrupts(struct board *board);
 
-/* The time that all CPUs have spent, and have spent busy, in ticks. */
-int board_cpu_times(uint64_t *busy, uint64_t *total);
+/* Whether the caller, who is running, keeps no other task from a CPU. */
+bool board_has_cpu_to_spare(uint32_t nr_cpus);
+
+/* Watches the CPUs' load, for --trigger-load. */
+struct trigger {
+	uint64_t busy;
+	uint64_t total;
+	bool fired; /* and the load has not fallen since */
+};
+
+int trigger_init(struct trigger *trigger, struct tp_error *error);
+/* Whether the load since the last call has newly reached `permille`. */
+bool trigger_fires(struct trigger *trigger, uint32_t permille);
 
 #endif

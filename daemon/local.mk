@@ -1,55 +1,40 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 bin_PROGRAMS += tickprofd
-tickprofd_LDADD = $(board_ldadd)
+tickprofd_LDADD = libboard.a
+# Binding each function at its first call would take time from the recording.
+tickprofd_LDFLAGS = $(AM_LDFLAGS) -pthread -Wl,-z,now
 tickprofd_SOURCES = \
+	daemon/agenda.c \
 	daemon/board.c \
 	daemon/board.h \
-	daemon/driver.h \
-	daemon/driver_boot.c \
-	daemon/driver_notes.c \
-	daemon/driver_rings.c \
-	daemon/driver_source.c \
-	daemon/events.c \
-	daemon/events.h \
-	daemon/images.c \
-	daemon/images.h \
-	daemon/kallsyms.c \
-	daemon/kallsyms.h \
-	daemon/kernel_images.c \
-	daemon/kernel_images.h \
+	daemon/budget.c \
+	daemon/budget.h \
 	daemon/main.c \
-	daemon/mappings.c \
-	daemon/mappings.h \
-	daemon/perf.h \
-	daemon/perf_events.c \
-	daemon/perf_files.c \
-	daemon/perf_files.h \
-	daemon/perf_sample.c \
-	daemon/perf_source.c \
-	daemon/perf_tasks.c \
-	daemon/perf_tasks.h \
+	daemon/pacing.c \
+	daemon/pacing.h \
 	daemon/profiler.c \
 	daemon/profiler.h \
 	daemon/recorder.c \
 	daemon/recorder.h \
 	daemon/requests.c \
-	daemon/requests.h \
+	daemon/segment.c \
+	daemon/segment.h \
 	daemon/server.c \
 	daemon/server.h \
-	daemon/sessions.c \
-	daemon/sessions.h \
-	daemon/snapshot.c \
-	daemon/snapshot.h \
-	daemon/source.h \
-	daemon/store.h \
-	daemon/store_folder.c \
-	daemon/store_ram.c \
-	daemon/store_stream.c \
-	daemon/unwind.c \
-	daemon/unwind.h \
-	daemon/unwind_cache.c \
-	daemon/unwind_cache.h \
-	daemon/unwind_files.c \
-	daemon/unwind_files.h
+	daemon/silence.c \
+	daemon/silence.h
+
+if HOST_TOOLS
+unit_tests += tests/unit/budget
+tests_unit_budget_SOURCES = tests/unit/budget.c daemon/budget.c
+endif
 
 dist_man_MANS += man/tickprofd.8 man/tickprof.conf.5
+
+include daemon/audit/local.mk
+include daemon/images/local.mk
+include daemon/source/local.mk
+include daemon/source/driver/local.mk
+include daemon/source/perf/local.mk
+include daemon/store/local.mk
+include daemon/unwind/local.mk

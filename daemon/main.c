@@ -1,90 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "daemon/server.h"
-#include "lib/base/parse.h"
-#include "utils/common/message.h"
+#include "lib/device/memory.h"
+#include "lib/options/command.h"
 
 #define EXIT_USAGE 2
 #define NICENESS (-10)
+#define NO_DESCRIPTOR UINT32_MAX
 
-static const char usage[] =
-	"Usage: tickprofd [--idle] [SETTINGS]\n"
-	"\n"
-	"Samples the whole system into a session, in the foreground, until SIGTERM.\n"
-	"This is for init systems: `tickctl start` runs it in the background.\n"
-	"\n"
-	"  --idle                  wait for `tickctl start` before sampling\n"
-	"\n"
-	"%s\n"
-	"Example:\n"
-	"  tickprofd --config /etc/tickprof.conf\n";
+struct options {
+	struct tp_settings settings;
+	bool idle;
+	uint32_t control_fd;
+	uint32_t output_fd;
+};
 
-static bool take_descriptor(char *const *argv, const char *option, int *fd)
+static const struct tp_option table[] = {
+	{ "idle", 0, TP_FLAG(options, idle),
+	  .help = "wait for `tickctl start` before sampling" },
+	{ "control-fd", 0, TP_NUMBER(options, control_fd), "N" },
+	{ "output-fd", 0, TP_NUMBER(options, output_fd), "N" },
+	{ TP_GROUP(tp_settings_group, offsetof(struct options, settings)) },
+	{ 0 }
+};
+
+static const struct tp_command command = {
+	.name = "tickprofd",
+	.synopsis = "[--idle] [SETTINGS]",
+	.description =
+		"Samples the whole system into a session, in the foreground, until SIGTERM.\n"
+		"This is for init systems: `tickctl start` runs it in the background.\n",
+	.examples = "  tickprofd --config /etc/tickprof.conf\n",
+	.version = "tickprofd " PACKAGE_VERSION,
+	.options = table,
+};
+
+static int adopt_descriptor(uint32_t number, int *fd, struct tp_error *error)
 {
-	uint32_t number;
-
-	if (strcmp(argv[0], option) != 0 || !argv[1] ||
-	    tp_parse_u32(argv[1], INT_MAX, &number) ||
-	    fcntl((int)number, F_SETFD, FD_CLOEXEC))
-		return false;
-	*fd = (int)number;
-	return true;
+	*fd = number == NO_DESCRIPTOR ? -1 : (int)number;
+	if (number == NO_DESCRIPTOR || !fcntl(*fd, F_SETFD, FD_CLOEXEC))
+		return 0;
+	return tp_fail(error, -EBADF, "descriptor %u is not open", number);
 }
 
-/* Returns the number of words that it took, or 0. */
-static int take_own_option(char *const *argv, struct server_options *options)
+/* Returns as tp_command_parse() does. */
+static int parse(char **argv, struct server_options *server,
+		 struct tp_error *error)
 {
-	if (take_descriptor(argv, "--control-fd", &options->control_fd) ||
-	    take_descriptor(argv, "--output-fd", &options->output_fd))
-		return 2;
-	if (strcmp(argv[0], "--idle") != 0)
-		return 0;
-	options->idle = true;
-	return 1;
+	static struct options options;
+	struct tp_arguments arguments;
+	int result;
+
+	options.control_fd = options.output_fd = NO_DESCRIPTOR;
+	result = tp_command_parse(&command, argv, &options, &arguments, error);
+	tp_command_release(&command, &options, &arguments);
+	if (result)
+		return result;
+	server->settings = &options.settings;
+	server->idle = options.idle;
+	if (adopt_descriptor(options.control_fd, &server->control_fd, error) ||
+	    adopt_descriptor(options.output_fd, &server->output_fd, error))
+		return -EBADF;
+	if (server->output_fd >= 0 && server->control_fd < 0)
+		return tp_fail(error, -EINVAL,
+			       "--output-fd needs --control-fd");
+	return 0;
+}
+
+static int print_help(void)
+{
+	struct tp_buffer text = { 0 };
+	int written;
+
+	tp_put_help(&text, &command);
+	written = fputs(tp_buffer_string(&text), stdout);
+	tp_buffer_free(&text);
+	return written < 0;
 }
 
 int main(int argc, char **argv)
 {
-	static struct tp_settings settings;
-	struct server_options options = {
-		.control_fd = -1,
-		.output_fd = -1,
-		.settings = &settings,
-	};
+	struct server_options options = { 0 };
 	struct tp_error error;
-	int words = 0;
+	int result;
 
-	tp_settings_init(&settings);
-	for (int i = 1; i < argc && words >= 0; i += words) {
-		if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h"))
-			return printf(usage, tp_settings_help) < 0;
-		if (!strcmp(argv[i], "--version"))
-			return puts("tickprofd " PACKAGE_VERSION) < 0;
-		words = take_own_option(argv + i, &options);
-		if (!words)
-			words = tp_settings_take_option(&settings, argv + i,
-							&error);
-		if (!words)
-			words = tp_fail(
-				&error, -1,
-				"unknown option '%s'; see `tickprofd --help`",
-				argv[i]);
-	}
-	if (words >= 0 && options.output_fd >= 0 && options.control_fd < 0)
-		words = tp_fail(&error, -1, "--output-fd needs --control-fd");
-	if (words < 0 || tp_settings_finish(&settings, &error)) {
-		print_error("%s", error.text);
+	if (argc < 1)
+		return EXIT_USAGE;
+	result = parse(argv, &options, &error);
+	if (result == TP_WANTS_HELP)
+		return print_help();
+	if (result == TP_WANTS_VERSION)
+		return fprintf(stdout, "%s\n", command.version) < 0;
+	if (result) {
+		server_print(error.text);
 		return EXIT_USAGE;
 	}
 	/* Stack copies run out if we wait behind the busy tasks that we sample. */
 	setpriority(PRIO_PROCESS, 0, NICENESS);
+	tp_memory_volunteer();
 	/* Keep no mount busy. */
 	if (chdir("/"))
 		return EXIT_FAILURE;

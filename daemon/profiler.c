@@ -6,16 +6,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/sessions.h"
 #include "lib/base/io.h"
+
+/* Whoever asked for a dump is about to list and copy the files. */
+#define CALM_AFTER_DUMP_NS (5 * TP_NS_PER_S)
+#define TRIGGER_PREFIX "load-"
 
 void profiler_init(struct profiler *profiler, const struct tp_log *log,
 		   int recording_fd)
 {
 	memset(profiler, 0, sizeof(*profiler));
 	profiler->log = log;
-	profiler->recording.fd = recording_fd;
-	profiler->sessions.fd = -1;
+	profiler->storage.settings = &profiler->settings;
+	profiler->storage.output_fd = recording_fd;
+	profiler->storage.sessions.fd = -1;
 	profiler->recorder.board = &profiler->board;
 	tp_settings_init(&profiler->settings);
 }
@@ -25,55 +29,19 @@ bool profiler_is_sampling(const struct profiler *profiler)
 	return profiler->recorder.source;
 }
 
-static bool is_recording(const struct profiler *profiler)
+bool profiler_is_recording(const struct profiler *profiler)
 {
-	return profiler->recording.fd >= 0;
+	return profiler->storage.output_fd >= 0;
 }
 
-void profiler_close_store(struct profiler *profiler)
+static uint32_t cost_ppm(const struct recorder *recorder, uint64_t cost_ns)
 {
-	if (profiler->store)
-		profiler->store->ops->close(profiler->store);
-	profiler->store = NULL;
-	profiler->store_is_ram = false;
-	profiler->recorder.store = NULL;
-}
+	uint64_t until_ns = recorder->pacing.reviewed_ns;
 
-static int open_ram(struct profiler *profiler, struct tp_error *error)
-{
-	int err;
-
-	if (profiler->store)
+	if (until_ns <= recorder->run_start_ns)
 		return 0;
-	err = ram_store_open(&profiler->store, profiler->settings.ram_size,
-			     error);
-	profiler->store_is_ram = !err;
-	return err;
-}
-
-int profiler_open_store(struct profiler *profiler, struct tp_error *error)
-{
-	const struct tp_settings *settings = &profiler->settings;
-	int err = 0;
-
-	if (settings->ram_size) {
-		err = open_ram(profiler, error);
-	} else if (is_recording(profiler)) {
-		err = stream_store_open(
-			&profiler->store, profiler->recording.fd,
-			profiler->recording.name, settings->max_size, error);
-	} else {
-		if (profiler->sessions.fd < 0)
-			err = tp_sessions_open(&profiler->sessions,
-					       settings->session_dir, true,
-					       error);
-		if (!err)
-			err = folder_store_open(&profiler->store,
-						&profiler->sessions,
-						settings->max_size, error);
-	}
-	profiler->recorder.store = profiler->store;
-	return err;
+	return (uint32_t)(cost_ns * 1000 /
+			  ((until_ns - recorder->run_start_ns) / 1000 + 1));
 }
 
 static void update_status(struct profiler *profiler)
@@ -90,10 +58,12 @@ static void update_status(struct profiler *profiler)
 	status->taken = counts.taken;
 	status->stored = counts.stored;
 	status->lost = counts.lost;
-	if (profiler->store) {
-		status->size = profiler->store->size;
-		status->cap = profiler->store->cap;
-	}
+	status->cost_ppm = cost_ppm(&profiler->recorder, counts.cost_ns);
+	if (profiler->storage.store)
+		store_describe(profiler->storage.store,
+			       profiler_is_recording(profiler) ? "the profile" :
+								 "the session",
+			       status);
 }
 
 void profiler_status(struct profiler *profiler, struct tp_status *status)
@@ -119,22 +89,19 @@ static void release(struct profiler *profiler)
 	update_status(profiler);
 	if (source)
 		source->ops->close(source);
+	pacing_stop(&profiler->recorder.pacing);
 	profiler->recorder.source = NULL;
-	if (!profiler->store_is_ram)
-		profiler_close_store(profiler);
-	tp_sessions_close(&profiler->sessions);
+	generated_uninit(&profiler->recorder.generated);
+	audit_free(profiler->recorder.audit);
+	profiler->recorder.audit = NULL;
+	profiler->recorder.store = NULL;
+	storage_release(&profiler->storage);
 }
 
-static void note_failure(struct profiler *profiler, int err, const char *name)
+static void fail_to_store(struct profiler *profiler, int err, const char *name)
 {
 	struct tp_error cause;
 
-	if (err == -EDOM) {
-		tp_warn(profiler->log,
-			"%s has reached --max-size, so sampling has ended; --ram keeps the newest samples instead",
-			name);
-		return;
-	}
 	fail_to_write(&cause, err, name);
 	profiler->failure = tp_fail(
 		&profiler->failure_text, err,
@@ -150,46 +117,76 @@ static int report_failure(const struct profiler *profiler,
 	return profiler->failure;
 }
 
-static void end_run(struct profiler *profiler)
+/* `cause` is as for recorder_end_run(). */
+static void end_run(struct profiler *profiler, uint32_t cause)
 {
 	struct recorder *recorder = &profiler->recorder;
+	struct store *store = profiler->storage.store;
+	const char *name =
+		store ? store->name : profiler->storage.sessions.path;
+	uint64_t past_end_ns = recorder->source->past_end_ns, end_ns;
 	int err;
 
+	pacing_review(&recorder->pacing, EXPENSE_UPKEEP);
+	pacing_stop(&recorder->pacing);
 	recorder->source->ops->stop(recorder->source);
-	err = recorder_end_segment(recorder,
-				   recorder->source->past_end_ns ?:
-					   tp_clock_ns(CLOCK_MONOTONIC));
-	if (err) {
-		note_failure(profiler, err,
-			     profiler->store ? profiler->store->name :
-					       profiler->sessions.path);
-	} else if (profiler->store_is_ram && is_recording(profiler)) {
-		err = ram_store_write_to(profiler->store,
-					 profiler->recording.fd);
-		if (err)
-			note_failure(profiler, err, profiler->recording.name);
+	end_ns = tp_clock_ns(CLOCK_MONOTONIC);
+	end_ns = TP_MIN(end_ns, recorder->source->end_ns);
+	err = recorder_end_run(recorder, past_end_ns ?: end_ns,
+			       past_end_ns ? 0 : cause);
+	if (!err && recorder->ending.kind == TP_GAP_NO_ROOM)
+		err = -ENOSPC;
+	if (!err) {
+		err = storage_finish(&profiler->storage);
+		name = err ? profiler->storage.output_name : name;
 	}
+	if (err == STORE_DELETED)
+		profiler->failure = storage_rescue(&profiler->storage,
+						   &profiler->failure_text);
+	else if (err)
+		fail_to_store(profiler, err, name);
+	else if (recorder->ending.kind == TP_GAP_SIZE_LIMIT)
+		tp_warn(profiler->log,
+			"%s has reached --max-size, so sampling has ended; --ram keeps the newest samples instead",
+			name);
+	else if (cause == TP_GAP_SIGNAL)
+		profiler->failure = tp_fail(
+			&profiler->failure_text, -EINTR,
+			"a signal ended tickprofd early (what it had sampled is kept)");
+	if (profiler->failure && store)
+		store_describe_last_gap(store, &profiler->failure_text);
 	release(profiler);
 }
 
-int profiler_check(struct profiler *profiler, struct tp_error *error)
+int profiler_check_run(struct profiler *profiler, struct tp_error *error)
 {
-	if (profiler_is_sampling(profiler) && profiler->recorder.error)
-		end_run(profiler);
+	const struct recorder *recorder = &profiler->recorder;
+	/* Sample a command to its end, to count what the full store misses. */
+	bool ended = recorder->ending.kind && !*profiler->recording.command;
+
+	if (profiler_is_sampling(profiler) && (recorder->error || ended))
+		end_run(profiler, recorder->ending.kind);
 	return report_failure(profiler, error);
 }
 
 int profiler_stop(struct profiler *profiler, struct tp_error *error)
 {
 	if (profiler_is_sampling(profiler))
-		end_run(profiler);
+		end_run(profiler, 0);
+	return report_failure(profiler, error);
+}
+
+int profiler_interrupt(struct profiler *profiler, struct tp_error *error)
+{
+	if (profiler_is_sampling(profiler))
+		end_run(profiler, TP_GAP_SIGNAL);
 	return report_failure(profiler, error);
 }
 
 void profiler_free(struct profiler *profiler)
 {
 	profiler_stop(profiler, NULL);
-	profiler_close_store(profiler);
+	storage_drop(&profiler->storage);
 	board_free(&profiler->board);
 }
 
@@ -203,20 +200,18 @@ static int refuse_while_sampling(struct tp_error *error)
 int profiler_setup(struct profiler *profiler,
 		   const struct tp_settings *settings, struct tp_error *error)
 {
+	int err;
+
 	if (profiler_is_sampling(profiler))
 		return refuse_while_sampling(error);
-	if (profiler->store && profiler->store->cap != settings->ram_size) {
-		if (profiler->store->size)
-			return tp_fail(
-				error, -EEXIST,
-				"another --ram would drop the samples in memory; run `tickctl save NAME` or `tickctl reset` first");
-		profiler_close_store(profiler);
-	}
-	if (is_recording(profiler) && settings->trigger_load_permille)
+	err = storage_accept(&profiler->storage, settings, error);
+	if (err)
+		return err;
+	if (profiler_is_recording(profiler) && settings->trigger_load_permille)
 		return tp_fail(
 			error, -EINVAL,
 			"--trigger-load takes snapshots of a session: use it with `tickctl start`");
-	if (!is_recording(profiler) && settings->boot)
+	if (!profiler_is_recording(profiler) && settings->boot)
 		return tp_fail(
 			error, -EINVAL,
 			"--boot collects one file: use it with `tickctl record`");
@@ -237,9 +232,15 @@ static int open_source(struct profiler *profiler, struct source **source,
 					error);
 	err = driver_source_open(source, settings, target, profiler->log,
 				 error);
+	/* There is no other session daemon, so `tickctl stop` would not help. */
+	if (err == -EBUSY && !settings->nr_events &&
+	    !profiler_is_recording(profiler))
+		return tp_fail(
+			error, err,
+			"the driver is busy with another recording; wait for that `tickctl record`, or interrupt it (after tickprof.boot=1, run `tickctl record --boot`)");
 	if (err != -ENODEV || settings->source == TP_SOURCE_DRIVER ||
-	    !is_recording(profiler) || settings->nr_events || settings->tick ||
-	    settings->boot)
+	    !profiler_is_recording(profiler) || settings->nr_events ||
+	    settings->tick || settings->boot)
 		return err;
 
 	driver_error = *error;
@@ -261,12 +262,18 @@ static int open_source(struct profiler *profiler, struct source **source,
 static int begin_run(struct profiler *profiler, struct tp_error *error)
 {
 	struct recorder *recorder = &profiler->recorder;
-	uint64_t now_ns;
+	uint64_t duration_ns = profiler->recording.target.duration_ns, now_ns;
 	int err;
 
+	recorder->source->end_ns = NO_DEADLINE;
+	recorder->store = profiler->storage.store;
 	board_inspect(&profiler->board);
 	board_forget_interrupts(&profiler->board);
+	recorder->audit = audit_new(recorder->source, &profiler->settings,
+				    &profiler->recording.target);
 	now_ns = tp_clock_ns(CLOCK_MONOTONIC);
+	if (duration_ns && !recorder->source->past_end_ns)
+		recorder->source->end_ns = now_ns + duration_ns;
 	err = recorder->source->ops->start(recorder->source, error);
 	if (err)
 		return err;
@@ -275,7 +282,9 @@ static int begin_run(struct profiler *profiler, struct tp_error *error)
 					   now_ns);
 	err = recorder_begin_segment(recorder);
 	if (err)
-		return fail_to_write(error, err, profiler->store->name);
+		return fail_to_write(error, err, profiler->storage.store->name);
+	pacing_start(&recorder->pacing, recorder->source,
+		     profiler->settings.max_overhead_permille);
 	profiler->next_flush_ns = now_ns + profiler->settings.flush_ns;
 	profiler->next_trigger_ns = now_ns + profiler->settings.trigger_time_ns;
 	return 0;
@@ -284,7 +293,7 @@ static int begin_run(struct profiler *profiler, struct tp_error *error)
 int profiler_start(struct profiler *profiler, struct tp_error *error)
 {
 	struct recorder *recorder = &profiler->recorder;
-	bool had_store = profiler->store;
+	bool had_store = profiler->storage.store;
 	int err = 0;
 
 	if (profiler_is_sampling(profiler))
@@ -299,7 +308,7 @@ int profiler_start(struct profiler *profiler, struct tp_error *error)
 	if (!err)
 		err = open_source(profiler, &recorder->source, error);
 	if (!err)
-		err = profiler_open_store(profiler, error);
+		err = storage_open(&profiler->storage, error);
 	if (!err)
 		err = begin_run(profiler, error);
 	if (!err) {
@@ -307,70 +316,142 @@ int profiler_start(struct profiler *profiler, struct tp_error *error)
 		return 0;
 	}
 	release(profiler);
-	/* The settings that it was made for are about to be taken back. */
+	/* A new store was made for settings that the caller will now undo. */
 	if (!had_store)
-		profiler_close_store(profiler);
+		storage_drop(&profiler->storage);
 	return err;
 }
 
 int profiler_dump(struct profiler *profiler, struct tp_error *error)
 {
-	if (profiler->store_is_ram)
-		tp_warn(profiler->log,
-			"under --ram the samples stay in memory; `tickctl snapshot NAME` writes them");
+	storage_warn_of_dump(&profiler->storage, profiler->log);
+	pacing_review(&profiler->recorder.pacing, EXPENSE_UPKEEP);
 	if (profiler_is_sampling(profiler))
 		recorder_flush(&profiler->recorder, true);
-	return profiler_check(profiler, error);
+	profiler->next_tidy_ns =
+		tp_clock_ns(CLOCK_MONOTONIC) + CALM_AFTER_DUMP_NS;
+	return profiler_check_run(profiler, error);
+}
+
+/*
+ * Ends the segment, and leaves new samples in the kernel until resume(). False
+ * if the session turns out to have been deleted.
+ */
+static bool suspend(struct profiler *profiler)
+{
+	pacing_review(&profiler->recorder.pacing, EXPENSE_UPKEEP);
+	return !profiler_is_sampling(profiler) ||
+	       recorder_end_segment(&profiler->recorder,
+				    tp_clock_ns(CLOCK_MONOTONIC)) !=
+		       STORE_DELETED;
+}
+
+/* Passes on `err`, the result of what was done meanwhile, or else its own. */
+static int resume(struct profiler *profiler, int err, struct tp_error *error)
+{
+	struct recorder *recorder = &profiler->recorder;
+	int failure = 0;
+
+	if (profiler_is_sampling(profiler)) {
+		if (!recorder->error)
+			recorder->error =
+				storage_open(&profiler->storage, NULL);
+		recorder->store = profiler->storage.store;
+		if (!recorder->error && !recorder->ending.kind)
+			recorder_begin_segment(recorder);
+		failure = profiler_check_run(profiler, err ? NULL : error);
+	}
+	storage_end_operation(&profiler->storage);
+	return err ? err : failure;
+}
+
+static void start_afresh(struct profiler *profiler)
+{
+	recorder_new_run(&profiler->recorder, profiler->recorder.boundary_ns);
+	profiler->status.size = 0;
+	profiler->status.rotated_out = 0;
+	profiler->status.overrun = 0;
+	profiler->status.gaps[0] = 0;
+}
+
+int profiler_reset(struct profiler *profiler, struct tp_error *error)
+{
+	int err = storage_prepare_reset(&profiler->storage, error);
+
+	if (err)
+		return err == -ENOENT ? 0 : err;
+	suspend(profiler);
+	err = storage_reset(&profiler->storage, error);
+	if (!err) {
+		start_afresh(profiler);
+		/* The room that a reset frees may cure a failure to write. */
+		profiler->recorder.error = 0;
+		profiler->failure = 0;
+	}
+	return resume(profiler, err, error);
+}
+
+int profiler_save(struct profiler *profiler, const char *name,
+		  struct tp_error *error)
+{
+	int err = storage_prepare_name(&profiler->storage, name, error);
+
+	if (err)
+		return err;
+	if (!suspend(profiler))
+		return profiler_check_run(profiler, error);
+	err = storage_save(&profiler->storage, name, error);
+	if (!err)
+		start_afresh(profiler);
+	return resume(profiler, err, error);
+}
+
+int profiler_snapshot(struct profiler *profiler, const char *name,
+		      struct tp_error *error)
+{
+	int err = storage_prepare_name(&profiler->storage, name, error);
+
+	if (err)
+		return err;
+	if (!suspend(profiler))
+		return profiler_check_run(profiler, error);
+	err = storage_snapshot(&profiler->storage, name, error);
+	return resume(profiler, err, error);
+}
+
+void profiler_snapshot_on_trigger(struct profiler *profiler)
+{
+	struct storage *storage = &profiler->storage;
+	char name[SNAPSHOT_NAME_SIZE];
+	struct tp_error error;
+	int err =
+		storage_prepare_numbered(storage, TRIGGER_PREFIX, name, &error);
+
+	if (!err) {
+		if (!suspend(profiler))
+			return;
+		err = storage_snapshot(storage, name, &error);
+		if (!err)
+			storage_prune(storage, TRIGGER_PREFIX,
+				      profiler->settings.trigger_keep);
+		err = resume(profiler, err, &error);
+	}
+	if (err)
+		tp_warn(profiler->log, "the CPUs are busy, but %s", error.text);
+	else
+		tp_warn(profiler->log, "the CPUs are busy: saved %s/%s",
+			storage->sessions.path, name);
 }
 
 void profiler_catch_up(struct profiler *profiler)
 {
 	if (profiler_is_sampling(profiler))
-		recorder_round(&profiler->recorder);
-	profiler_check(profiler, NULL);
+		recorder_catch_up(&profiler->recorder);
+	pacing_review(&profiler->recorder.pacing, EXPENSE_SAMPLING);
+	profiler_check_run(profiler, NULL);
 }
 
-int profiler_poll_fd(const struct profiler *profiler)
+void profiler_end_request(struct profiler *profiler)
 {
-	return profiler_is_sampling(profiler) ?
-		       profiler->recorder.source->poll_fd :
-		       -1;
-}
-
-uint64_t profiler_deadline(const struct profiler *profiler)
-{
-	if (!profiler_is_sampling(profiler))
-		return NO_DEADLINE;
-	if (!profiler->settings.trigger_load_permille)
-		return profiler->next_flush_ns;
-	return TP_MIN(profiler->next_flush_ns, profiler->next_trigger_ns);
-}
-
-/* Deadlines keep to their grid, so that equal periods share one wake-up. */
-static bool is_due(uint64_t *deadline_ns, uint64_t period_ns, uint64_t now_ns)
-{
-	if (now_ns < *deadline_ns)
-		return false;
-	*deadline_ns += ((now_ns - *deadline_ns) / period_ns + 1) * period_ns;
-	return true;
-}
-
-void profiler_work(struct profiler *profiler, bool readable)
-{
-	const struct tp_settings *settings = &profiler->settings;
-	uint64_t now_ns = tp_clock_ns(CLOCK_MONOTONIC);
-
-	if (!profiler_is_sampling(profiler))
-		return;
-	if (is_due(&profiler->next_flush_ns, settings->flush_ns, now_ns))
-		recorder_flush(&profiler->recorder, false);
-	else if (readable)
-		recorder_round(&profiler->recorder);
-	if (!profiler->recorder.error && settings->trigger_load_permille &&
-	    is_due(&profiler->next_trigger_ns, settings->trigger_time_ns,
-		   now_ns) &&
-	    trigger_fires(&profiler->trigger, settings->trigger_load_permille))
-		sessions_snapshot_load(profiler);
-	if (profiler_check(profiler, NULL) && !is_recording(profiler))
-		tp_warn(profiler->log, "%s", profiler->failure_text.text);
+	pacing_charge(&profiler->recorder.pacing, EXPENSE_UPKEEP);
 }

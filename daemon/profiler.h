@@ -7,34 +7,34 @@
 #define TICKPROFD_PROFILER_H
 
 #include "daemon/recorder.h"
-#include "daemon/snapshot.h"
+#include "daemon/store/storage.h"
 #include "lib/control/status.h"
 
 #define NO_DEADLINE UINT64_MAX
 
 /* What `tickctl record` adds to the settings. */
-struct recording {
-	int fd; /* -1: write a session instead */
-	char name[TP_SETTINGS_MAX_PATH];
+struct record_request {
 	char command[256];
 	struct source_target target;
 };
 
+/* The large members come last, since a near field takes less code to reach. */
 struct profiler {
-	const struct tp_log *log;
-	struct tp_settings settings;
-	struct recording recording;
-	struct board board;
-	struct tp_sessions sessions;
-	struct store *store;
-	bool store_is_ram;
 	struct recorder recorder; /* its source is NULL while stopped */
+	const struct tp_log *log;
 	struct trigger trigger;
 	uint64_t next_flush_ns;
 	uint64_t next_trigger_ns;
-	struct tp_status status; /* as of the last stop */
+	uint64_t next_tidy_ns;
+	uint64_t next_backlog_ns; /* when to look for time to work it off */
+	bool backlog_is_overdue; /* a flush has had to leave it out */
 	int failure; /* why sampling ended of itself, until the next start */
+	struct storage storage;
+	struct record_request recording;
+	struct board board;
+	struct tp_status status; /* as of the last stop */
 	struct tp_error failure_text;
+	struct tp_settings settings;
 };
 
 void profiler_init(struct profiler *profiler, const struct tp_log *log,
@@ -42,6 +42,8 @@ void profiler_init(struct profiler *profiler, const struct tp_log *log,
 void profiler_free(struct profiler *profiler);
 
 bool profiler_is_sampling(const struct profiler *profiler);
+/* Whether it serves `tickctl record`, and so has no session. */
+bool profiler_is_recording(const struct profiler *profiler);
 /* Takes a round, so that the status is up to date. */
 void profiler_catch_up(struct profiler *profiler);
 void profiler_status(struct profiler *profiler, struct tp_status *status);
@@ -50,19 +52,35 @@ void profiler_status(struct profiler *profiler, struct tp_status *status);
 int profiler_setup(struct profiler *profiler,
 		   const struct tp_settings *settings, struct tp_error *error);
 int profiler_start(struct profiler *profiler, struct tp_error *error);
-/* These two also report a failure that has ended sampling. */
+/* These three also report a failure that has ended sampling. */
 int profiler_stop(struct profiler *profiler, struct tp_error *error);
+/* Stops early because of a signal, which counts as a failure. */
+int profiler_interrupt(struct profiler *profiler, struct tp_error *error);
 int profiler_dump(struct profiler *profiler, struct tp_error *error);
+
+/* These three work on the session, whether or not sampling goes on. */
+int profiler_reset(struct profiler *profiler, struct tp_error *error);
+int profiler_save(struct profiler *profiler, const char *name,
+		  struct tp_error *error);
+int profiler_snapshot(struct profiler *profiler, const char *name,
+		      struct tp_error *error);
+
+/* Books the time that a request took, so that it is not put down to samples. */
+void profiler_end_request(struct profiler *profiler);
+
+/* For agenda.c. Ends the run if the recorder can store no more, and says why. */
+int profiler_check_run(struct profiler *profiler, struct tp_error *error);
+void profiler_snapshot_on_trigger(struct profiler *profiler);
+
+/* agenda.c: what the daemon does unasked, while it samples. */
 
 /* What to poll: a descriptor or -1, and a time or NO_DEADLINE. */
 int profiler_poll_fd(const struct profiler *profiler);
 uint64_t profiler_deadline(const struct profiler *profiler);
 void profiler_work(struct profiler *profiler, bool readable);
 
-/* For sessions.c. Sampling goes on in between, into the rings. */
-int profiler_open_store(struct profiler *profiler, struct tp_error *error);
-void profiler_close_store(struct profiler *profiler);
-/* Stops sampling for good if the recorder has failed, and says why. */
-int profiler_check(struct profiler *profiler, struct tp_error *error);
+/* requests.c: does what a checked message of the control protocol asks. */
+int request_handle(struct profiler *profiler, const struct tp_message *request,
+		   struct tp_error *error);
 
 #endif

@@ -4,14 +4,15 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <syslog.h>
 #include <unistd.h>
 
-#include "daemon/requests.h"
+#include "daemon/profiler.h"
 #include "lib/base/io.h"
+#include "lib/base/text.h"
 #include "lib/control/socket.h"
-#include "utils/common/message.h"
 
 #define MAX_CLIENTS 8
 #define MAX_WARNINGS_SIZE 4096
@@ -27,7 +28,6 @@ enum {
 
 struct server {
 	const struct server_options *options;
-	struct profiler profiler;
 	struct tp_log log;
 	struct tp_listener listener;
 	struct pollfd fds[NR_FDS];
@@ -35,6 +35,7 @@ struct server {
 	bool in_request;
 	struct tp_buffer warnings; /* for the next reply; each ends in NUL */
 	bool done;
+	struct profiler profiler;
 	struct tp_message message;
 };
 
@@ -46,7 +47,7 @@ static void note_signal(int number)
 	told_to_end = 1;
 }
 
-/* They are let through only while we sleep, so none is missed. */
+/* The ending signals stay blocked except in ppoll(), so that none is missed. */
 static void catch_signals(void)
 {
 	static const int ending[] = { SIGTERM, SIGINT, SIGHUP };
@@ -67,6 +68,14 @@ static bool is_recording(const struct server *server)
 	return server->options->output_fd >= 0;
 }
 
+void server_print(const char *text)
+{
+	char line[TP_MESSAGE_SIZE];
+
+	snprintf(line, sizeof(line), "%s", text);
+	fprintf(stderr, "tickprofd: %s\n", tp_make_printable(line));
+}
+
 static void log_warning(void *data, const char *text)
 {
 	struct server *server = data;
@@ -77,7 +86,7 @@ static void log_warning(void *data, const char *text)
 	} else if (server->options->control_fd >= 0) {
 		syslog(LOG_DAEMON | LOG_WARNING, "%s", text);
 	} else {
-		print_note("%s", text);
+		server_print(text);
 	}
 }
 
@@ -88,11 +97,7 @@ static void reply(struct server *server, int fd, int err,
 	struct tp_message *message = &server->message;
 	struct tp_status status;
 
-	tp_message_init(message, err ? "error" : "ok");
-	if (err) {
-		tp_message_add_number(message, "errno", (uint64_t)-err);
-		tp_message_add(message, "message", error->text);
-	}
+	tp_message_init_reply(message, err, error);
 	for (size_t at = 0; at < server->warnings.size;
 	     at += strlen(warnings + at) + 1)
 		tp_message_add(message, "warning", warnings + at);
@@ -117,7 +122,7 @@ static int handle(struct server *server, struct tp_error *error)
 	err = request_handle(&server->profiler, &server->message, error);
 	if (err != -EXDEV &&
 	    !strcmp(tp_message_verb(&server->message), "shutdown")) {
-		store = server->profiler.store;
+		store = server->profiler.storage.store;
 		if (store && store->size)
 			tp_warn(&server->log,
 				"the samples that --ram kept are dropped");
@@ -127,7 +132,7 @@ static int handle(struct server *server, struct tp_error *error)
 	return err;
 }
 
-/* One request a connection, but that of a recording stays to hear its end. */
+/* A connection carries one request. A recording's stays open for the last reply. */
 static void serve(struct server *server, struct pollfd *client)
 {
 	bool is_launcher =
@@ -149,10 +154,11 @@ static void serve(struct server *server, struct pollfd *client)
 	/* A daemon that failed at what it was started for doesn't linger. */
 	if (err && is_launcher)
 		server->done = true;
-	/* So that the next command already finds us gone. */
+	/* Before the reply, so that the client's next command finds no daemon. */
 	if (server->done)
 		tp_control_unlisten(&server->listener);
 	reply(server, client->fd, err, &error);
+	profiler_end_request(&server->profiler);
 	if (is_launcher)
 		server->launching = false;
 	/* The last client sees its connection close when we exit. */
@@ -245,6 +251,16 @@ static int prepare(struct server *server, struct tp_error *error)
 	return err;
 }
 
+/* A signal is a normal stop under an init system, and otherwise a failure. */
+static int finish(struct server *server, struct tp_error *error)
+{
+	if (server->done || server->options->control_fd < 0)
+		return profiler_stop(&server->profiler, error);
+	if (profiler_is_sampling(&server->profiler))
+		tp_control_desert(&server->listener);
+	return profiler_interrupt(&server->profiler, error);
+}
+
 int server_run(const struct server_options *options)
 {
 	/* Too large for the stack of a small board, and there is only one. */
@@ -262,11 +278,11 @@ int server_run(const struct server_options *options)
 		if (wait_for_work(&server))
 			work(&server);
 	if (!err)
-		err = profiler_stop(&server.profiler, &error);
+		err = finish(&server, &error);
 	if (is_recording(&server))
 		reply(&server, options->control_fd, err, &error);
 	else if (err && options->control_fd < 0)
-		print_error("%s", error.text);
+		server_print(error.text);
 	tp_control_unlisten(&server.listener);
 	profiler_free(&server.profiler);
 	tp_buffer_free(&server.warnings);

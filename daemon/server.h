@@ -14,6 +14,8 @@ struct server_options {
 	const struct tp_settings *settings;
 };
 
+/* One line on standard error, with nothing in it that could steer a terminal. */
+void server_print(const char *text);
 /* Returns the status to exit with. */
 int server_run(const struct server_options *options);
 

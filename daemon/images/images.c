@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/images.h"
+#include "daemon/images/images.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,22 +7,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "daemon/kernel_images.h"
+#include "lib/base/io.h"
 #include "lib/base/vec.h"
 
-#define GROWTH_BEFORE_PRUNING 1024
-#define MAX_ANON_WINDOWS 64
+#define GROWTH_BEFORE_PRUNING 2048
+#define MAX_ANON_REGIONS 64
 #define MAX_EXTRAS_SIZE (64 << 10)
+#define MAX_OPEN_FILES 256
+#define IDLE_FILE_NS (3 * TP_NS_PER_S)
 
 struct image {
 	struct tp_image description;
 	struct image_extras extras;
+	struct tp_buffer code_segments;
 	bool replaced; /* another module now lies where this one did */
+	/* Nobody unmounts its file system, so the file may stay open. */
+	bool may_stay_open;
+	bool kept;
+	bool used; /* since idle files were last closed */
+	int fd; /* negative if it is not open */
 	uint8_t bytes[]; /* its build or content id, then its name */
 };
 
-/* A frame's offset has 32 bits, so anonymous memory is cut into windows. */
-struct anon_window {
+/* A frame's offset has 32 bits, so anonymous memory is cut into regions. */
+struct anon_region {
 	uint32_t high_bits;
 	uint32_t id;
 };
@@ -31,24 +39,43 @@ struct images {
 	TP_VEC(struct image *) by_id;
 	size_t count_when_pruned;
 	uint32_t next_private_id;
-	TP_VEC(struct anon_window) anon_windows;
+	TP_VEC(struct anon_region) anon_regions;
 	int (*open)(void *data, uint32_t id);
 	void *open_data;
+	uint32_t nr_open;
+	bool any_kept;
+	uint64_t closed_idle_ns;
+	dev_t own_device; /* we keep the mount of our executable busy anyway */
 };
 
 struct images *images_new(void)
 {
 	struct images *images = calloc(1, sizeof(*images));
+	struct stat own;
 
-	if (images)
-		images->next_private_id = TICKPROF_IMAGE_FIRST_PRIVATE;
+	if (!images)
+		return NULL;
+	images->next_private_id = TICKPROF_IMAGE_FIRST_PRIVATE;
+	if (!stat("/proc/self/exe", &own))
+		images->own_device = own.st_dev;
 	return images;
 }
 
-static void free_image(struct image *image)
+static void close_file(struct images *images, struct image *image)
 {
+	if (image->fd < 0)
+		return;
+	close(image->fd);
+	image->fd = -1;
+	images->nr_open--;
+}
+
+static void free_image(struct images *images, struct image *image)
+{
+	close_file(images, image);
 	tp_buffer_free(&image->extras.sections);
 	tp_buffer_free(&image->extras.symbols);
+	tp_buffer_free(&image->code_segments);
 	free(image);
 }
 
@@ -57,26 +84,17 @@ void images_free(struct images *images)
 	if (!images)
 		return;
 	tp_vec_for_each(image, &images->by_id)
-		free_image(*image);
+		free_image(images, *image);
 	tp_vec_free(&images->by_id);
-	tp_vec_free(&images->anon_windows);
+	tp_vec_free(&images->anon_regions);
 	free(images);
 }
 
 /* Where the image with this id is, or would go. */
 static size_t position_of(const struct images *images, uint32_t id)
 {
-	size_t low = 0, high = images->by_id.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (images->by_id.items[middle]->description.id < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tp_vec_bisect(image, &images->by_id,
+			     (*image)->description.id < id);
 }
 
 static struct image *find(const struct images *images, uint32_t id)
@@ -102,13 +120,18 @@ static void identify_elf(struct tp_elf *elf, struct tp_image *image,
 }
 
 static void identify_file(int fd, struct tp_image *image,
-			  uint8_t id[TP_ELF_MAX_BUILD_ID])
+			  uint8_t id[TP_ELF_MAX_BUILD_ID],
+			  struct tp_buffer *segments)
 {
 	struct tp_elf *elf;
 
 	if (fd < 0 || tp_elf_open_fd(fd, &elf))
 		return;
 	identify_elf(elf, image, id);
+	tp_elf_put_code_segments(elf, segments);
+	if (!segments->failed)
+		image->code_segments =
+			(struct tp_blob){ segments->data, segments->size };
 	tp_elf_close(elf);
 }
 
@@ -123,6 +146,9 @@ static struct image *copy_image(const struct tp_image *description)
 	if (!image)
 		return NULL;
 	image->description = *description;
+	image->description.flags &= ~(uint32_t)TICKPROF_IMAGE_ON_ROOT;
+	image->may_stay_open = description->flags & TICKPROF_IMAGE_ON_ROOT;
+	image->fd = -1;
 	if (id->size)
 		memcpy(image->bytes, id->data, id->size);
 	image->description.build_id.data = image->bytes;
@@ -152,20 +178,37 @@ static struct image *build_image(struct tp_image *description, int fd)
 {
 	uint8_t id[TP_ELF_MAX_BUILD_ID];
 	struct image_extras extras = { 0 };
+	struct tp_buffer segments = { 0 };
 	struct image *image;
 
 	if (description->kind == TICKPROF_IMAGE_FILE)
-		identify_file(fd, description, id);
+		identify_file(fd, description, id, &segments);
 	else
 		kernel_image_inspect(description, id, &extras);
 	image = copy_image(description);
 	if (image) {
 		image->extras = extras;
+		image->code_segments = segments;
 	} else {
+		tp_buffer_free(&segments);
 		tp_buffer_free(&extras.sections);
 		tp_buffer_free(&extras.symbols);
 	}
 	return image;
+}
+
+/* A stack may need the file after its path has gone. `fd` is only borrowed. */
+static void stay_open(struct images *images, struct image *image, int fd)
+{
+	struct stat status;
+
+	if (!image->may_stay_open && !fstat(fd, &status))
+		image->may_stay_open = status.st_dev == images->own_device;
+	if (!image->may_stay_open || images->nr_open == MAX_OPEN_FILES)
+		return;
+	image->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	image->used = true;
+	images->nr_open += image->fd >= 0;
 }
 
 int images_add(struct images *images, const struct tp_image *description,
@@ -187,6 +230,8 @@ int images_add(struct images *images, const struct tp_image *description,
 	image = build_image(&copy, fd);
 	if (!image)
 		return -ENOMEM;
+	if (copy.kind == TICKPROF_IMAGE_FILE && fd >= 0)
+		stay_open(images, image, fd);
 	if (copy.kind == TICKPROF_IMAGE_MODULE)
 		mark_replaced(images, &copy);
 	slot = images->by_id.items + position_of(images, copy.id);
@@ -209,9 +254,10 @@ int images_add_symbol(struct images *images, const struct tp_symbol *symbol)
 
 bool images_want_pruning(const struct images *images)
 {
-	return images->by_id.count >=
-	       TP_MIN(images->count_when_pruned + GROWTH_BEFORE_PRUNING,
-		      IMAGES_MAX);
+	return !images->any_kept &&
+	       images->by_id.count >=
+		       TP_MIN(images->count_when_pruned + GROWTH_BEFORE_PRUNING,
+			      IMAGES_MAX);
 }
 
 void images_prune(struct images *images, bool (*keep)(void *data, uint32_t id),
@@ -225,7 +271,7 @@ void images_prune(struct images *images, bool (*keep)(void *data, uint32_t id),
 		if (image->replaced ||
 		    (image->description.kind == TICKPROF_IMAGE_FILE &&
 		     !keep(data, image->description.id)))
-			free_image(image);
+			free_image(images, image);
 		else
 			images->by_id.items[kept++] = image;
 	}
@@ -264,13 +310,20 @@ static bool is_same_file(const struct stat *status,
 	       file_mtime_ns(status) == image->mtime_ns;
 }
 
+bool image_is_at(const struct tp_image *image, const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && is_same_file(&status, image);
+}
+
 int image_open_at(const struct tp_image *image, const char *path)
 {
 	struct stat status;
 	int fd;
 
-	/* Look first: merely opening a device can set it going. */
-	if (stat(path, &status) || !is_same_file(&status, image))
+	/* Look first: opening a device file can have side effects. */
+	if (!image_is_at(image, path))
 		return -ESTALE;
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0)
@@ -281,19 +334,89 @@ int image_open_at(const struct tp_image *image, const char *path)
 	return -ESTALE;
 }
 
+static int open_again(struct image *image)
+{
+	struct stat status;
+	int fd;
+
+	if (fstat(image->fd, &status) ||
+	    !is_same_file(&status, &image->description))
+		return -ESTALE;
+	image->used = true;
+	fd = fcntl(image->fd, F_DUPFD_CLOEXEC, 0);
+	return fd < 0 ? -errno : fd;
+}
+
 int images_open(struct images *images, uint32_t id)
 {
-	const struct image *image = find(images, id);
+	struct image *image = find(images, id);
 	int fd = -ENOENT;
 
 	if (!image || image->description.kind != TICKPROF_IMAGE_FILE)
 		return -ENOENT;
+	if (image->fd >= 0)
+		return open_again(image);
 	if (images->open)
 		fd = images->open(images->open_data, id);
 	if (fd < 0 && !(image->description.flags & TICKPROF_IMAGE_DELETED))
 		fd = image_open_at(&image->description,
 				   image->description.name);
+	if (fd >= 0)
+		stay_open(images, image, fd);
 	return fd;
+}
+
+bool images_keep(struct images *images, uint32_t id)
+{
+	struct image *image = find(images, id);
+
+	images->any_kept = true;
+	if (!image || image->description.kind != TICKPROF_IMAGE_FILE)
+		return true;
+	if (!image->kept && image->fd < 0 && image->may_stay_open &&
+	    images->nr_open < MAX_OPEN_FILES) {
+		int fd = images_open(images, id);
+
+		if (fd >= 0)
+			close(fd);
+	}
+	image->kept = true;
+	return image->fd >= 0 ||
+	       (image->may_stay_open &&
+		!(image->description.flags & TICKPROF_IMAGE_DELETED));
+}
+
+void images_let_go(struct images *images)
+{
+	if (!images->any_kept)
+		return;
+	images->any_kept = false;
+	tp_vec_for_each(image, &images->by_id)
+		(*image)->kept = false;
+}
+
+bool images_are_kept(const struct images *images)
+{
+	return images->any_kept;
+}
+
+void images_end_round(struct images *images)
+{
+	uint64_t now_ns;
+
+	if (!images->nr_open)
+		return;
+	now_ns = tp_clock_ns(CLOCK_MONOTONIC);
+	if (now_ns - images->closed_idle_ns < IDLE_FILE_NS)
+		return;
+	images->closed_idle_ns = now_ns;
+	tp_vec_for_each(item, &images->by_id) {
+		struct image *image = *item;
+
+		if (!image->used && !image->kept)
+			close_file(images, image);
+		image->used = false;
+	}
 }
 
 const void *images_vdso(struct images *images, uint32_t id, size_t *size)
@@ -311,19 +434,19 @@ static uint32_t anon_image(struct images *images, uint32_t high_bits)
 		.size = 1ULL << 32,
 		.name = "[anon]",
 	};
-	struct anon_window window = { .high_bits = high_bits };
+	struct anon_region region = { .high_bits = high_bits };
 	int id;
 
-	tp_vec_for_each(known, &images->anon_windows)
+	tp_vec_for_each(known, &images->anon_regions)
 		if (known->high_bits == high_bits)
 			return known->id;
-	if (images->anon_windows.count == MAX_ANON_WINDOWS)
+	if (images->anon_regions.count == MAX_ANON_REGIONS)
 		return TICKPROF_IMAGE_UNKNOWN;
 	id = images_add(images, &image, -1);
-	window.id = (uint32_t)id;
-	if (id < 0 || !tp_vec_push(&images->anon_windows, window))
+	region.id = (uint32_t)id;
+	if (id < 0 || !tp_vec_push(&images->anon_regions, region))
 		return TICKPROF_IMAGE_UNKNOWN;
-	return window.id;
+	return region.id;
 }
 
 uint64_t images_anon_frame(struct images *images, uint64_t address,

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/kernel_images.h"
-
-#include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "daemon/images/images.h"
 #include "lib/base/bytes.h"
 #include "lib/base/io.h"
 #include "lib/base/parse.h"
+#include "lib/unwind/tables/rule_set.h"
 
 #define MAX_NOTES_SIZE (64 << 10)
+#define MAX_AUXV_ENTRIES 64
 
 void image_extras_add_symbol(struct image_extras *extras,
 			     const struct tp_symbol *symbol)
@@ -68,27 +69,22 @@ static void read_build_id(const char *path, struct tp_image *image,
 static void read_sections(const struct tp_image *image,
 			  struct tp_buffer *sections)
 {
-	char folder_path[PATH_MAX], path[PATH_MAX], line[32];
-	const struct dirent *entry;
+	char folder[PATH_MAX], path[PATH_MAX], line[32];
+	struct tp_names names = { 0 };
 	uint64_t address;
-	DIR *folder;
 
-	if (tp_format_path(folder_path, "/sys/module/%s/sections", image->name))
-		return;
-	folder = opendir(folder_path);
-	if (!folder)
-		return;
-	while ((entry = readdir(folder))) {
-		if (tp_format_path(path, "%s/%s", folder_path, entry->d_name) ||
+	if (!tp_format_path(folder, "/sys/module/%s/sections", image->name))
+		tp_list_entries(AT_FDCWD, folder, &names);
+	tp_vec_for_each(name, &names.list) {
+		if (tp_format_path(path, "%s/%s", folder, *name) ||
 		    tp_read_line(path, line, sizeof(line)) ||
 		    tp_parse_u64(line, 16, &address) ||
 		    address - image->base >= image->size)
 			continue;
 		tp_put_uleb(sections, address);
-		tp_put_bytes(sections, entry->d_name,
-			     strlen(entry->d_name) + 1);
+		tp_put_bytes(sections, *name, strlen(*name) + 1);
 	}
-	closedir(folder);
+	tp_names_free(&names);
 }
 
 static void inspect_module(struct tp_image *image,
@@ -120,16 +116,50 @@ static bool we_are_compat(void)
 	return kernel_word_size() != sizeof(long);
 }
 
+static bool is_helper_page(const struct tp_image *image)
+{
+	return image->kind == TICKPROF_IMAGE_VDSO &&
+	       !strcmp(image->name, TP_HELPER_PAGE_NAME);
+}
+
+/* From /proc, since uClibc-ng long had no getauxval(). NULL if we have none. */
+static const void *find_own_vdso(void)
+{
+	int fd = open("/proc/self/auxv", O_RDONLY | O_CLOEXEC);
+	struct {
+		unsigned long type;
+		const void *value;
+	} entries[MAX_AUXV_ENTRIES] = { 0 };
+
+	if (fd < 0)
+		return NULL;
+	tp_read_all(fd, entries, sizeof(entries));
+	close(fd);
+	for (size_t i = 0; i < ARRAY_SIZE(entries); i++)
+		if (entries[i].type == AT_SYSINFO_EHDR)
+			return entries[i].value;
+	return NULL;
+}
+
 const void *kernel_image_vdso(const struct tp_image *image, size_t *size)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
+	const ElfW(Ehdr) * vdso;
 
-	if (!vdso || image->kind != TICKPROF_IMAGE_VDSO ||
+	/* A kernel that has the page maps it in every 32-bit process. */
+	if (sizeof(long) == 4 && is_helper_page(image)) {
+		*size = TP_HELPER_PAGE_SIZE;
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+		return (void *)(uintptr_t)tp_arch_of(TP_CPU_ABI_32)
+			->helper_page;
+	}
+	if (image->kind != TICKPROF_IMAGE_VDSO ||
 	    strcmp(image->name, "[vdso]") != 0 ||
 	    !(image->flags & TICKPROF_IMAGE_COMPAT) == we_are_compat())
 		return NULL;
-	/* It is mapped whole, and its section headers come last. */
+	vdso = find_own_vdso();
+	if (!vdso)
+		return NULL;
+	/* The vDSO is mapped whole, and its section headers come last. */
 	*size = (size_t)vdso->e_shoff +
 		(size_t)vdso->e_shnum * vdso->e_shentsize;
 	return vdso;
@@ -144,14 +174,12 @@ struct vdso_visit {
 static int add_vdso_symbol(const struct tp_elf_symbol *found, void *data)
 {
 	const struct vdso_visit *visit = data;
-	uint64_t address = found->address, offset;
+	uint64_t address = tp_plain_address(visit->elf, found->address), offset;
 	struct tp_symbol symbol = {
 		.size = (uint32_t)found->size,
 		.name = found->name,
 	};
 
-	if (tp_elf_header(visit->elf)->machine == EM_ARM)
-		address &= ~1ULL;
 	if ((found->type != STT_FUNC && found->type != STT_NOTYPE) ||
 	    !found->size || (found->binding == STB_GLOBAL) != visit->global ||
 	    tp_elf_address_to_offset(visit->elf, address, &offset))
@@ -182,6 +210,21 @@ static void inspect_vdso(struct tp_image *image,
 	tp_elf_close(visit.elf);
 }
 
+static void name_helpers(struct image_extras *extras)
+{
+	for (const struct tp_helper *helper =
+		     tp_arch_of(TP_CPU_ABI_32)->helpers;
+	     helper && helper->size; helper++) {
+		struct tp_symbol symbol = {
+			.offset = helper->offset,
+			.size = helper->size,
+			.name = helper->name,
+		};
+
+		image_extras_add_symbol(extras, &symbol);
+	}
+}
+
 void kernel_image_inspect(struct tp_image *image,
 			  uint8_t id[TP_ELF_MAX_BUILD_ID],
 			  struct image_extras *extras)
@@ -190,6 +233,8 @@ void kernel_image_inspect(struct tp_image *image,
 		read_build_id("/sys/kernel/notes", image, id);
 	else if (image->kind == TICKPROF_IMAGE_MODULE)
 		inspect_module(image, id, extras);
+	else if (is_helper_page(image))
+		name_helpers(extras);
 	else if (image->kind == TICKPROF_IMAGE_VDSO)
 		inspect_vdso(image, id, extras);
 }

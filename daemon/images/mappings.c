@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/mappings.h"
-
 #include <errno.h>
 #include <string.h>
 
+#include "daemon/images/images.h"
 #include "lib/base/vec.h"
 
 #define STORED_FLAGS (TICKPROF_FRAME_EXACT | TICKPROF_FRAME_THUMB)
@@ -11,17 +10,7 @@
 /* The first mapping that ends after `address`. */
 static size_t first_after(const struct mappings *mappings, uint64_t address)
 {
-	size_t low = 0, high = mappings->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (mappings->items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tp_vec_bisect(mapping, mappings, mapping->end <= address);
 }
 
 int mappings_insert(struct mappings *mappings,

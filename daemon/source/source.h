@@ -6,11 +6,12 @@
 #ifndef TICKPROFD_SOURCE_H
 #define TICKPROFD_SOURCE_H
 
-#include "daemon/images.h"
+#include "daemon/images/images.h"
+#include "daemon/unwind/unwind.h"
 #include "lib/base/error.h"
 #include "lib/settings/settings.h"
 
-/* Since the source was opened: taken = given to the sink + lost. */
+/* Since the source was opened: taken = given to the sink + waiting + lost. */
 struct source_counts {
 	uint64_t taken;
 	uint64_t lost[TP_NR_LOSSES];
@@ -23,10 +24,28 @@ struct source_sink {
 	void *data;
 };
 
-/* What `tickctl record` follows, in place of the whole system or --pid. */
+/* What `tickctl record` follows in place of the whole system, and how long. */
 struct source_target {
 	uint32_t command_pid; /* has yet to call exec */
 	uint32_t reaper_pid; /* its parent, which adopts its orphans */
+	uint64_t duration_ns; /* 0: no limit */
+};
+
+/* The processes whose families are sampled; none for the whole system. */
+static inline struct tp_pids source_roots(const struct tp_settings *settings,
+					  const struct source_target *target)
+{
+	return target->reaper_pid ?
+		       (struct tp_pids){ 1, { target->reaper_pid } } :
+		       settings->pids;
+}
+
+/* What sampling costs outside the daemon. */
+struct source_cost {
+	uint64_t interrupt_ns; /* on the CPU where it is most */
+	uint64_t worker_ns;
+	uint32_t
+		stride; /* at which it arose; a source may slow down by itself */
 };
 
 struct source;
@@ -36,6 +55,12 @@ struct source_ops {
 	void (*stop)(struct source *source);
 	/* One round. It brings source->counts up to date. */
 	void (*drain)(struct source *source, const struct source_sink *sink);
+	/*
+	 * From now on, samples at most one period in `stride`, with weights to
+	 * match. Adds the time since the last call to `cost`.
+	 */
+	void (*pace)(struct source *source, uint32_t stride,
+		     struct source_cost *cost);
 	/* Names the function around a frame in the kernel or a module. */
 	int (*name_frame)(struct source *source, uint64_t frame,
 			  struct tp_writer *writer);
@@ -49,13 +74,17 @@ struct source {
 	const char *name;
 	int poll_fd; /* readable when a round is due */
 	struct images *images;
+	struct unwinder *unwinder; /* NULL: only frame pointers are followed */
 	struct source_counts counts;
 	uint32_t segment_flags; /* TP_SEGMENT_* */
+	bool may_miss_tasks; /* even off the tick */
+	bool has_local_pids; /* those of our pid namespace, not the initial one */
 	uint32_t period_ns;
 	uint32_t depth;
 	uint32_t max_nodes; /* as tp_writer_open() takes it */
 	uint32_t word_size; /* the kernel's */
 	uint64_t window_ns;
+	uint64_t end_ns; /* it gives no later samples; set before the start */
 	/* For samples that were all taken before we came; else 0. */
 	uint64_t past_start_ns;
 	uint64_t past_end_ns;

@@ -5,8 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "daemon/store.h"
+#include "daemon/store/private.h"
 #include "lib/base/io.h"
+#include "lib/device/memory.h"
 
 #define MAX_SEGMENTS 256
 
@@ -29,6 +30,7 @@ static void drop_oldest(struct ram_store *ram)
 	ram->store.size -= ram->sizes[0];
 	memmove(ram->sizes, ram->sizes + 1,
 		--ram->nr_segments * sizeof(ram->sizes[0]));
+	tp_ledger_forget(&ram->store.ledger, 1);
 }
 
 static int ram_begin(struct store *store)
@@ -60,18 +62,7 @@ static int ram_write(struct store *store, const void *bytes, size_t size)
 	return 0;
 }
 
-static int ram_sync(struct store *store)
-{
-	(void)store;
-	return 0;
-}
-
-static void ram_end(struct store *store)
-{
-	(void)store;
-}
-
-int ram_store_write_to(struct store *store, int fd)
+static int write_to(struct store *store, int fd)
 {
 	const struct ram_store *ram = ram_of(store);
 	size_t before_wrap =
@@ -81,17 +72,28 @@ int ram_store_write_to(struct store *store, int fd)
 	if (!err)
 		err = tp_write_all(fd, ram->bytes,
 				   (size_t)store->size - before_wrap);
-	return err ? err : sync_file(fd);
+	return err ? err : disk_sync(fd);
+}
+
+int ram_store_spill(struct store *store, int fd)
+{
+	uint64_t room = disk_limit(fd, 0, LEAVE_EIGHTH);
+
+	while (store->size > room && ram_of(store)->nr_segments > 1)
+		drop_oldest(ram_of(store));
+	return store->size > room ? -ENOSPC : write_to(store, fd);
 }
 
 static int ram_copy_to(struct store *store, int folder_fd)
 {
-	int fd = tp_segment_create(folder_fd, 1);
-	int err;
+	int fd, err;
 
+	if (disk_limit(folder_fd, 0, LEAVE_EIGHTH) < store->size)
+		return -ENOSPC;
+	fd = tp_segment_create(folder_fd, 1);
 	if (fd < 0)
 		return fd;
-	err = ram_store_write_to(store, fd);
+	err = write_to(store, fd);
 	close(fd);
 	return err;
 }
@@ -100,29 +102,29 @@ void ram_store_empty(struct store *store)
 {
 	store->size = 0;
 	ram_of(store)->nr_segments = 0;
+	tp_ledger_free(&store->ledger);
 }
 
-static void ram_close(struct store *store)
+static void ram_release(struct store *store)
 {
 	munmap(ram_of(store)->bytes, (size_t)store->cap);
-	free(ram_of(store));
 }
 
 static const struct store_ops ram_ops = {
 	.begin = ram_begin,
 	.write = ram_write,
-	.sync = ram_sync,
-	.end = ram_end,
 	.copy_to = ram_copy_to,
-	.close = ram_close,
+	.release = ram_release,
 };
 
-/* The kernel would promise more, and kill something when it is used. */
+/* mmap() would overcommit, and filling the store would wake the OOM killer. */
 static bool fits_in_memory(uint64_t size)
 {
 	long pages = sysconf(_SC_PHYS_PAGES), page_size = sysconf(_SC_PAGESIZE);
 
-	return pages <= 0 || size / (uint64_t)page_size <= (uint64_t)pages / 2;
+	return size <= tp_memory_available() / 2 &&
+	       (pages <= 0 ||
+		size / (uint64_t)page_size <= (uint64_t)pages / 2);
 }
 
 int ram_store_open(struct store **store, uint64_t size, struct tp_error *error)
@@ -138,11 +140,13 @@ int ram_store_open(struct store **store, uint64_t size, struct tp_error *error)
 		free(ram);
 		return tp_fail(
 			error, -ENOMEM,
-			"there is not enough memory; give a smaller --ram");
+			"--ram may take at most half of the free memory; give a smaller --ram");
 	}
 	ram->bytes = bytes;
 	*store = &ram->store;
 	(*store)->ops = &ram_ops;
+	(*store)->in_memory = true;
+	(*store)->limit = STORE_NO_LIMIT;
 	(*store)->cap = size;
 	(*store)->segment_size = size / STORE_SEGMENTS;
 	strcpy((*store)->name, "memory");

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "lib/base/macros.h"
+
 void tp_store(void *bytes, uint64_t value, size_t width, bool big_endian)
 {
 	uint8_t *out = bytes;
@@ -108,7 +110,7 @@ uint64_t tp_get_uint(struct tp_cursor *cursor, size_t width)
 	}
 }
 
-static inline uint64_t get_leb(struct tp_cursor *cursor, bool is_signed)
+static TP_NOINLINE uint64_t get_leb(struct tp_cursor *cursor, bool is_signed)
 {
 	uint64_t value = 0;
 
@@ -126,12 +128,34 @@ static inline uint64_t get_leb(struct tp_cursor *cursor, bool is_signed)
 	return 0;
 }
 
+/* Reading a sample file is mostly this, with numbers of up to three bytes. */
 uint64_t tp_get_uleb(struct tp_cursor *cursor)
 {
+	const uint8_t *bytes;
+
+	if (cursor->failed || cursor->size - cursor->position < 3)
+		return get_leb(cursor, false);
+	bytes = cursor->data + cursor->position;
+	if (bytes[0] < 0x80) {
+		cursor->position += 1;
+		return bytes[0];
+	}
+	if (bytes[1] < 0x80) {
+		cursor->position += 2;
+		return (bytes[0] & 0x7fU) | (uint32_t)bytes[1] << 7;
+	}
+	if (bytes[2] < 0x80) {
+		cursor->position += 3;
+		return (bytes[0] & 0x7fU) | (bytes[1] & 0x7fU) << 7 |
+		       (uint32_t)bytes[2] << 14;
+	}
 	return get_leb(cursor, false);
 }
 
 int64_t tp_get_sleb(struct tp_cursor *cursor)
 {
+	/* The low seven bits, with the highest of them as the sign. */
+	if (tp_cursor_left(cursor) && cursor->data[cursor->position] < 0x80)
+		return (cursor->data[cursor->position++] ^ 0x40) - 0x40;
 	return (int64_t)get_leb(cursor, true);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The one place where bytes become numbers. A cursor never reads outside its
- * bounds: a read that would gives zero and sets `failed`, which stays set, so
+ * bounds: a read past the end gives zero and sets `failed`, which stays set, so
  * that a parser can check once after many reads.
  */
 #ifndef TP_BASE_BYTES_H

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * How libraries speak without printing. A call that fails returns a negative
+ * How libraries report without printing. A call that fails returns a negative
  * errno and, where it knows more than that, fills in a tp_error. Warnings go
  * to a tp_log that the program supplies.
  */

@@ -29,8 +29,25 @@ static uint32_t hash_key(uint64_t key)
 			    (uint32_t)key);
 }
 
-/* Keeps a quarter of the slots free. Returns 1 if they need refilling. */
-static int slots_make_room(struct tp_slots *slots, size_t count)
+/* Visits the id of each key that may have this hash. */
+#define for_each_candidate(id, slots, hash)                                \
+	for (uint32_t at_ = (hash), id;                                    \
+	     (slots)->ids &&                                               \
+	     (id = (slots)->ids[at_ & (slots)->mask] - 1) != TP_NOT_FOUND; \
+	     at_++)
+
+static void slots_insert(struct tp_slots *slots, uint32_t hash, uint32_t id)
+{
+	while (slots->ids[hash & slots->mask])
+		hash++;
+	slots->ids[hash & slots->mask] = id + 1;
+}
+
+/* Makes room for one key after `count`, and keeps a quarter of the slots free. */
+static inline int slots_make_room(struct tp_slots *slots, uint32_t count,
+				  uint32_t (*hash_of)(const void *keys,
+						      uint32_t id),
+				  const void *keys)
 {
 	uint32_t size = slots->ids ? 2 * (slots->mask + 1) : FIRST_SLOTS;
 	uint32_t *ids;
@@ -41,16 +58,10 @@ static int slots_make_room(struct tp_slots *slots, size_t count)
 	if (!ids)
 		return -ENOMEM;
 	free(slots->ids);
-	slots->ids = ids;
-	slots->mask = size - 1;
-	return 1;
-}
-
-static void slots_insert(struct tp_slots *slots, uint32_t hash, uint32_t id)
-{
-	while (slots->ids[hash & slots->mask])
-		hash++;
-	slots->ids[hash & slots->mask] = id + 1;
+	*slots = (struct tp_slots){ ids, size - 1 };
+	for (uint32_t id = 0; id < count; id++)
+		slots_insert(slots, hash_of(keys, id), id);
+	return 0;
 }
 
 static void slots_clear(struct tp_slots *slots)
@@ -62,30 +73,27 @@ static void slots_clear(struct tp_slots *slots)
 
 uint32_t tp_keys_find(const struct tp_keys *table, uint64_t key)
 {
-	if (!table->slots.ids)
-		return TP_NOT_FOUND;
-	for (uint32_t hash = hash_key(key);; hash++) {
-		uint32_t id = table->slots.ids[hash & table->slots.mask] - 1;
-
-		if (id == TP_NOT_FOUND || table->keys.items[id] == key)
+	for_each_candidate(id, &table->slots, hash_key(key))
+		if (table->keys.items[id] == key)
 			return id;
-	}
+	return TP_NOT_FOUND;
+}
+
+static uint32_t hash_of_key(const void *keys, uint32_t id)
+{
+	return hash_key(((const uint64_t *)keys)[id]);
 }
 
 int tp_keys_add(struct tp_keys *table, uint64_t key, uint32_t *id)
 {
 	uint32_t count = (uint32_t)table->keys.count;
-	int refill;
 
 	*id = tp_keys_find(table, key);
 	if (*id != TP_NOT_FOUND)
 		return 0;
-	refill = slots_make_room(&table->slots, count);
-	if (refill < 0)
-		return refill;
-	for (uint32_t i = 0; refill && i < count; i++)
-		slots_insert(&table->slots, hash_key(table->keys.items[i]), i);
-	if (!tp_vec_push(&table->keys, key))
+	if (slots_make_room(&table->slots, count, hash_of_key,
+			    table->keys.items) ||
+	    !tp_vec_push(&table->keys, key))
 		return -ENOMEM;
 	slots_insert(&table->slots, hash_key(key), count);
 	*id = count;
@@ -108,19 +116,19 @@ void tp_keys_free(struct tp_keys *table)
 static uint32_t find_hashed(const struct tp_intern *table, const void *key,
 			    size_t size, uint32_t hash)
 {
-	if (!table->slots.ids)
-		return TP_NOT_FOUND;
-	for (uint32_t slot = hash;; slot++) {
-		uint32_t id = table->slots.ids[slot & table->slots.mask] - 1;
-		const struct tp_intern_entry *entry;
+	for_each_candidate(id, &table->slots, hash) {
+		const struct tp_intern_entry *entry = &table->entries.items[id];
 
-		if (id == TP_NOT_FOUND)
-			return id;
-		entry = &table->entries.items[id];
 		if (entry->hash == hash && entry->size == size &&
 		    (!size || !memcmp(tp_intern_key(table, id), key, size)))
 			return id;
 	}
+	return TP_NOT_FOUND;
+}
+
+static uint32_t hash_of_entry(const void *entries, uint32_t id)
+{
+	return ((const struct tp_intern_entry *)entries)[id].hash;
 }
 
 uint32_t tp_intern_find(const struct tp_intern *table, const void *key,
@@ -158,19 +166,14 @@ int tp_intern_add(struct tp_intern *table, const void *key, size_t size,
 {
 	uint32_t hash = tp_hash_bytes(key, size);
 	uint32_t count = tp_intern_count(table);
-	int refill, err;
 
 	*id = find_hashed(table, key, size, hash);
 	if (*id != TP_NOT_FOUND)
 		return 0;
-	refill = slots_make_room(&table->slots, count);
-	if (refill < 0)
-		return refill;
-	for (uint32_t i = 0; refill && i < count; i++)
-		slots_insert(&table->slots, table->entries.items[i].hash, i);
-	err = store_key(table, key, size, hash);
-	if (err)
-		return err;
+	if (slots_make_room(&table->slots, count, hash_of_entry,
+			    table->entries.items) ||
+	    store_key(table, key, size, hash))
+		return -ENOMEM;
 	slots_insert(&table->slots, hash, count);
 	*id = count;
 	return 1;

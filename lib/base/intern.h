@@ -19,7 +19,7 @@ struct tp_slots {
 	uint32_t mask;
 };
 
-/* 64-bit keys: the fast one. All zeroes is an empty table. */
+/* For 64-bit keys, and faster than tp_intern. All zeroes is an empty table. */
 struct tp_keys {
 	TP_VEC(uint64_t) keys;
 	struct tp_slots slots;
@@ -37,6 +37,16 @@ uint32_t tp_keys_find(const struct tp_keys *table, uint64_t key);
 void tp_keys_clear(struct tp_keys *table);
 void tp_keys_free(struct tp_keys *table);
 
+/* The key's item in `vec`, zeroed if the key is new. NULL: out of memory. */
+#define tp_keys_item(table, key, vec)                             \
+	({                                                        \
+		uint32_t id_;                                     \
+		bool has_ = tp_keys_add(table, key, &id_) >= 0 && \
+			    tp_vec_extend(vec, (size_t)id_ + 1);  \
+                                                                  \
+		has_ ? &(vec)->items[id_] : NULL;                 \
+	})
+
 struct tp_intern_entry {
 	uint32_t offset;
 	uint32_t size;
@@ -50,7 +60,7 @@ struct tp_intern {
 	struct tp_slots slots;
 };
 
-/* As for tp_keys. `key` must not point into this table. */
+/* Returns as tp_keys_add() does. `key` must not point into this table. */
 int tp_intern_add(struct tp_intern *table, const void *key, size_t size,
 		  uint32_t *id);
 int tp_intern_add_string(struct tp_intern *table, const char *key,
@@ -59,6 +69,22 @@ uint32_t tp_intern_find(const struct tp_intern *table, const void *key,
 			size_t size);
 void tp_intern_clear(struct tp_intern *table);
 void tp_intern_free(struct tp_intern *table);
+
+/*
+ * The key's id. For a new key, `item` is pushed onto `vec`, where it gets that
+ * index. TP_NOT_FOUND: out of memory, and then neither has changed.
+ */
+#define tp_intern_push(table, key, size, vec, item)                     \
+	({                                                              \
+		uint32_t id_;                                           \
+		int added_ = -1;                                        \
+                                                                        \
+		if (tp_vec_reserve(vec, (vec)->count + 1))              \
+			added_ = tp_intern_add(table, key, size, &id_); \
+		if (added_ > 0)                                         \
+			(vec)->items[(vec)->count++] = (item);          \
+		added_ < 0 ? TP_NOT_FOUND : id_;                        \
+	})
 
 /* Aligned to 8 and followed by a NUL. The next add may move it. */
 static inline const void *tp_intern_key(const struct tp_intern *table,

@@ -113,6 +113,25 @@ static int make_dir(const char *path, mode_t mode)
 	return S_ISDIR(status.st_mode) ? 0 : -ENOTDIR;
 }
 
+int tp_keep_to_owner(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return -errno;
+	if (!S_ISREG(status.st_mode) || !(status.st_mode & 077))
+		return 0;
+	return fchmod(fd, status.st_mode & 0700) ? -errno : 0;
+}
+
+bool tp_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 int tp_make_dirs(const char *path, mode_t mode)
 {
 	char partial[PATH_MAX];
@@ -144,80 +163,152 @@ int tp_names_add(struct tp_names *names, const char *name)
 	return -ENOMEM;
 }
 
-static int collect_names(DIR *dir, const char *suffix, bool hidden_too,
-			 struct tp_names *names)
+/* Calls `visit` for each entry but "." and "..", until one call fails. */
+static int read_folder(int at_fd, const char *path,
+		       int (*visit)(void *data, const struct dirent *entry),
+		       void *data)
 {
-	for (;;) {
-		struct dirent *entry;
+	int fd = openat(at_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+	int err = folder ? 0 : -errno;
+
+	while (folder && !err) {
+		const struct dirent *entry;
 
 		errno = 0;
-		entry = readdir(dir);
-		if (!entry)
-			return -errno;
-		if ((entry->d_name[0] == '.' && !hidden_too) ||
-		    !strcmp(entry->d_name, ".") ||
-		    !strcmp(entry->d_name, "..") ||
-		    !tp_ends_with(entry->d_name, suffix))
-			continue;
-		if (tp_names_add(names, entry->d_name))
-			return -ENOMEM;
+		entry = readdir(folder);
+		if (!entry) {
+			err = -errno;
+			break;
+		}
+		if (strcmp(entry->d_name, ".") != 0 &&
+		    strcmp(entry->d_name, "..") != 0)
+			err = visit(data, entry);
 	}
+	if (folder)
+		closedir(folder);
+	else if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static int add_name(void *names, const struct dirent *entry)
+{
+	return tp_names_add(names, entry->d_name);
+}
+
+int tp_list_entries(int at_fd, const char *path, struct tp_names *names)
+{
+	return read_folder(at_fd, path, add_name, names);
+}
+
+/* `device` is that of the folder above, or NULL at the top. */
+static int remove_at(int at_fd, const char *name, const dev_t *device)
+{
+	struct tp_names entries = { 0 };
+	struct stat status;
+	int err, fd;
+
+	if (fstatat(at_fd, name, &status, AT_SYMLINK_NOFOLLOW))
+		return -errno;
+	if (!S_ISDIR(status.st_mode))
+		return unlinkat(at_fd, name, 0) ? -errno : 0;
+	if (device && status.st_dev != *device)
+		return -EBUSY;
+	fd = openat(at_fd, name,
+		    O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	err = tp_list_entries(fd, ".", &entries);
+	tp_vec_for_each(entry, &entries.list)
+		if (!err)
+			err = remove_at(fd, *entry, &status.st_dev);
+	tp_names_free(&entries);
+	close(fd);
+	return err || !unlinkat(at_fd, name, AT_REMOVEDIR) ? err : -errno;
+}
+
+int tp_remove_tree(const char *path)
+{
+	return remove_at(AT_FDCWD, path, NULL);
+}
+
+static void sort_from(struct tp_names *names, size_t first)
+{
+	if (names->list.count > first)
+		qsort(names->list.items + first, names->list.count - first,
+		      sizeof(*names->list.items), compare_names);
 }
 
 int tp_list_dir(const char *path, const char *suffix, struct tp_names *names)
 {
-	DIR *dir = opendir(path);
+	size_t nr_kept = 0;
 	int err;
 
 	*names = (struct tp_names){ 0 };
-	if (!dir)
-		return -errno;
-	err = collect_names(dir, suffix, false, names);
-	closedir(dir);
+	err = tp_list_entries(AT_FDCWD, path, names);
+	tp_vec_for_each(name, &names->list) {
+		if (**name != '.' && tp_ends_with(*name, suffix))
+			names->list.items[nr_kept++] = *name;
+		else
+			free(*name);
+	}
+	names->list.count = nr_kept;
 	if (err)
 		tp_names_free(names);
-	tp_vec_sort(&names->list, compare_names);
+	sort_from(names, 0);
 	return err;
 }
 
-static int sort_entries(const char *folder, struct tp_names *folders,
-			struct tp_names *files)
+struct tree_walk {
+	const char *folder; /* the one being read */
+	struct tp_names folders;
+	struct tp_names *files;
+};
+
+/* Links to files count. Links to folders don't: they loop, or lead out. */
+static int add_to_tree(void *data, const struct dirent *entry)
 {
-	struct tp_names entries = { 0 };
+	struct tree_walk *walk = data;
+	unsigned int type = entry->d_type;
 	char path[PATH_MAX];
-	DIR *dir = opendir(folder);
-	int err = 0;
+	struct stat status;
 
-	if (!dir)
+	if (tp_format_path(path, "%s/%s", walk->folder, entry->d_name))
 		return 0;
-	if (collect_names(dir, "", true, &entries) == -ENOMEM)
-		err = -ENOMEM;
-	closedir(dir);
-	tp_vec_sort(&entries.list, compare_names);
-	tp_vec_for_each(name, &entries.list) {
-		struct stat status;
+	if (type == DT_UNKNOWN && !lstat(path, &status))
+		type = IFTODT(status.st_mode);
+	if (type == DT_LNK && !stat(path, &status) && S_ISREG(status.st_mode))
+		type = DT_REG;
+	if (type == DT_DIR)
+		return tp_names_add(&walk->folders, path);
+	return type == DT_REG ? tp_names_add(walk->files, path) : 0;
+}
 
-		if (err || tp_format_path(path, "%s/%s", folder, *name) ||
-		    lstat(path, &status))
+int tp_list_tree_where(const char *path, bool (*enters)(const char *folder),
+		       struct tp_names *names)
+{
+	struct tree_walk walk = { .files = names };
+	int err = tp_names_add(&walk.folders, path);
+
+	for (size_t i = 0; err != -ENOMEM && i < walk.folders.list.count; i++) {
+		size_t nr_folders = walk.folders.list.count;
+		size_t nr_files = names->list.count;
+
+		walk.folder = walk.folders.list.items[i];
+		if (enters && !enters(walk.folder))
 			continue;
-		if (S_ISDIR(status.st_mode))
-			err = tp_names_add(folders, path);
-		else if (!stat(path, &status) && S_ISREG(status.st_mode))
-			err = tp_names_add(files, path);
+		err = read_folder(AT_FDCWD, walk.folder, add_to_tree, &walk);
+		sort_from(&walk.folders, nr_folders);
+		sort_from(names, nr_files);
 	}
-	tp_names_free(&entries);
-	return err;
+	tp_names_free(&walk.folders);
+	return err == -ENOMEM ? err : 0;
 }
 
 int tp_list_tree(const char *path, struct tp_names *names)
 {
-	struct tp_names folders = { 0 };
-	int err = tp_names_add(&folders, path);
-
-	for (size_t i = 0; !err && i < folders.list.count; i++)
-		err = sort_entries(folders.list.items[i], &folders, names);
-	tp_names_free(&folders);
-	return err;
+	return tp_list_tree_where(path, NULL, names);
 }
 
 void tp_names_free(struct tp_names *names)

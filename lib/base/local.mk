@@ -8,6 +8,7 @@ libboard_a_SOURCES += \
 	lib/base/io.c lib/base/io.h \
 	lib/base/macros.h \
 	lib/base/parse.c lib/base/parse.h \
+	lib/base/proc.c lib/base/proc.h \
 	lib/base/text.c lib/base/text.h \
 	lib/base/vec.c lib/base/vec.h
 

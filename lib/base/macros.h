@@ -15,11 +15,30 @@
 /* -1, 0 or 1, for qsort(). */
 #define TP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/*
+ * Binary search. `is_before` is an expression in `index` that holds for the
+ * first few of `count` indices and for none of the rest. Gives how many it holds
+ * for, which is the first index at which it fails.
+ */
+#define tp_bisect(index, count, is_before)                        \
+	({                                                        \
+		size_t low_ = 0, high_ = (count);                 \
+                                                                  \
+		while (low_ < high_) {                            \
+			size_t index = low_ + (high_ - low_) / 2; \
+                                                                  \
+			if (is_before)                            \
+				low_ = index + 1;                 \
+			else                                      \
+				high_ = index;                    \
+		}                                                 \
+		low_;                                             \
+	})
+
 /* Keeps a rare path from crowding the registers of a hot one. */
 #define TP_NOINLINE __attribute__((noinline))
 #define TP_PRINTF(format_arg, first_arg) \
 	__attribute__((format(printf, format_arg, first_arg)))
-#define TP_MUST_CHECK __attribute__((warn_unused_result))
 
 #define TP_NS_PER_US 1000ULL
 #define TP_NS_PER_MS 1000000ULL

@@ -9,9 +9,11 @@
 #include "lib/base/macros.h"
 
 #define DIGITS "0123456789"
+#define MAX_TIME_PART 63
+#define MILLI 1000ULL
 
 struct unit {
-	const char *suffix;
+	char suffix[4];
 	uint64_t scale;
 };
 
@@ -115,10 +117,16 @@ int tp_parse_scaled(const char *text, uint64_t scale, uint64_t *value)
 	return parse_with_unit(text, &bare, 1, value);
 }
 
-int tp_parse_time(const char *text, uint64_t bare_unit_ns, uint64_t *ns)
+int tp_parse_percent(const char *text, uint64_t scale, uint64_t *value)
 {
-	const struct unit units[] = {
-		{ "", strcmp(text, "0") ? bare_unit_ns : 1 },
+	const struct unit units[] = { { "", scale }, { "%", scale } };
+
+	return parse_with_unit(text, units, ARRAY_SIZE(units), value);
+}
+
+static int parse_time_part(const char *text, uint64_t *ns)
+{
+	static const struct unit units[] = {
 		{ "ns", 1 },
 		{ "us", TP_NS_PER_US },
 		{ "\xc2\xb5s", TP_NS_PER_US },
@@ -130,6 +138,47 @@ int tp_parse_time(const char *text, uint64_t bare_unit_ns, uint64_t *ns)
 	};
 
 	return parse_with_unit(text, units, ARRAY_SIZE(units), ns);
+}
+
+int tp_parse_time(const char *text, uint64_t bare_unit_ns, uint64_t *ns)
+{
+	uint64_t sum = 0, value;
+
+	if (!text[strspn(text, DIGITS ".")])
+		return tp_parse_scaled(
+			text, strcmp(text, "0") ? bare_unit_ns : 1, ns);
+	while (*text) {
+		size_t length = strspn(text, DIGITS ".");
+		char part[MAX_TIME_PART + 1] = "";
+		int err;
+
+		length += strcspn(text + length, DIGITS ".");
+		if (length > MAX_TIME_PART)
+			return -EINVAL;
+		err = parse_time_part(memcpy(part, text, length), &value);
+		if (err)
+			return err;
+		if (__builtin_add_overflow(sum, value, &sum))
+			return -ERANGE;
+		text += length;
+	}
+	*ns = sum;
+	return 0;
+}
+
+int tp_parse_rate(const char *text, uint64_t *hz)
+{
+	static const struct unit units[] = {
+		{ "Hz", MILLI },
+		{ "k", 1000 * MILLI },
+		{ "kHz", 1000 * MILLI },
+	};
+	uint64_t millihertz;
+
+	if (parse_with_unit(text, units, ARRAY_SIZE(units), &millihertz))
+		return tp_parse_u64(text, 0, hz);
+	*hz = millihertz / MILLI;
+	return millihertz % MILLI ? -EINVAL : 0;
 }
 
 int tp_parse_size(const char *text, uint64_t *bytes)

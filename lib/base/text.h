@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Text as people save it, and text that is safe to show them. */
+/* Reads text files from any editor, and makes text safe for a terminal. */
 #ifndef TP_BASE_TEXT_H
 #define TP_BASE_TEXT_H
 

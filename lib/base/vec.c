@@ -6,28 +6,39 @@
 
 #include "lib/base/macros.h"
 
-bool tp_vec_grow(void *items_address, size_t *capacity, size_t wanted,
-		 size_t item_size)
+bool tp_any_vec_reserve(struct tp_any_vec *vec, size_t wanted, size_t item_size)
 {
-	size_t count = TP_MAX(wanted, *capacity + *capacity / 2 + 8);
+	size_t count = TP_MAX(wanted, vec->capacity + vec->capacity / 2 + 8);
+	size_t size;
 	void *items;
 
-	if (count > SIZE_MAX / 2 / item_size)
+	if (wanted <= vec->capacity)
+		return true;
+	if (__builtin_mul_overflow(count, item_size, &size) ||
+	    size > SIZE_MAX / 2)
 		return false;
-	/* By memcpy, since the pointer's real type is the caller's. */
-	memcpy(&items, items_address, sizeof(items));
-	items = realloc(items, count * item_size);
+	items = realloc(vec->items, size);
 	if (!items)
 		return false;
-	memcpy(items_address, &items, sizeof(items));
-	*capacity = count;
+	vec->items = items;
+	vec->capacity = count;
 	return true;
 }
 
-bool tp_vec_zero(void *items, size_t *count, size_t wanted, size_t item_size)
+bool tp_any_vec_extend(struct tp_any_vec *vec, size_t wanted, size_t item_size)
 {
-	memset((char *)items + *count * item_size, 0,
-	       (wanted - *count) * item_size);
-	*count = wanted;
+	if (wanted <= vec->count)
+		return true;
+	if (!tp_any_vec_reserve(vec, wanted, item_size))
+		return false;
+	memset((char *)vec->items + vec->count * item_size, 0,
+	       (wanted - vec->count) * item_size);
+	vec->count = wanted;
 	return true;
+}
+
+void tp_any_vec_free(struct tp_any_vec *vec)
+{
+	free(vec->items);
+	*vec = (struct tp_any_vec){ 0 };
 }

@@ -9,6 +9,8 @@
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
 
+#define MAX_ERRNO 4095
+
 void tp_message_init(struct tp_message *message, const char *verb)
 {
 	message->size = 0;
@@ -95,6 +97,33 @@ uint64_t tp_message_get_number(const struct tp_message *message,
 
 	return tp_parse_u64(tp_message_get(message, name), 10, &value) ? 0 :
 									 value;
+}
+
+void tp_message_init_reply(struct tp_message *reply, int err,
+			   const struct tp_error *error)
+{
+	tp_message_init(reply, err ? "error" : "ok");
+	if (!err)
+		return;
+	tp_message_add_number(reply, "errno", (uint64_t)-err);
+	tp_message_add(reply, "message", error->text);
+}
+
+int tp_message_read_reply(const struct tp_message *reply,
+			  const struct tp_log *log, struct tp_error *error)
+{
+	uint64_t code = tp_message_get_number(reply, "errno");
+	struct tp_field field = { 0 };
+
+	while (tp_message_next(reply, &field))
+		if (!strcmp(field.name, "warning"))
+			tp_warn(log, "%s", field.value);
+	if (!strcmp(tp_message_verb(reply), "ok"))
+		return 0;
+	if (!code || code > MAX_ERRNO)
+		code = EINVAL;
+	return tp_fail(error, -(int)code, "%s",
+		       tp_message_get(reply, "message"));
 }
 
 static int add_setting(void *message, const char *name, const char *value)

@@ -48,6 +48,13 @@ const char *tp_message_get(const struct tp_message *message, const char *name);
 uint64_t tp_message_get_number(const struct tp_message *message,
 			       const char *name);
 
+/* Starts a reply: "ok" if `err` is 0, and else "error", with `error`'s text. */
+void tp_message_init_reply(struct tp_message *reply, int err,
+			   const struct tp_error *error);
+/* Hands a reply's warnings to `log`. Returns its result: 0 or a negative errno. */
+int tp_message_read_reply(const struct tp_message *reply,
+			  const struct tp_log *log, struct tp_error *error);
+
 /* Settings travel as fields whose names start with "--". */
 void tp_message_add_settings(struct tp_message *message,
 			     const struct tp_settings *settings);

@@ -115,16 +115,21 @@ int tp_control_listen(struct tp_listener *listener, struct tp_error *error)
 	return err;
 }
 
-void tp_control_unlisten(struct tp_listener *listener)
+void tp_control_desert(struct tp_listener *listener)
 {
-	if (listener->folder_fd >= 0) {
-		unlinkat(listener->folder_fd, SOCKET_NAME, 0);
+	if (listener->folder_fd >= 0)
 		close(listener->folder_fd);
-	}
 	if (listener->fd >= 0)
 		close(listener->fd);
 	listener->fd = -1;
 	listener->folder_fd = -1;
+}
+
+void tp_control_unlisten(struct tp_listener *listener)
+{
+	if (listener->folder_fd >= 0)
+		unlinkat(listener->folder_fd, SOCKET_NAME, 0);
+	tp_control_desert(listener);
 }
 
 static bool peer_is_us(int fd)
@@ -197,7 +202,7 @@ int tp_control_send(int fd, const struct tp_message *message)
 {
 	if (message->overflowed)
 		return -EMSGSIZE;
-	/* One message at a time always fits, so a full queue is a stuck peer. */
+	/* The queue always has room for one message, unless the peer is stuck. */
 	if (send(fd, message->bytes, message->size,
 		 MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
 		return -errno;

@@ -17,6 +17,8 @@ struct tp_listener {
 /* -EADDRINUSE: a daemon is running. A dead one's socket is replaced. */
 int tp_control_listen(struct tp_listener *listener, struct tp_error *error);
 void tp_control_unlisten(struct tp_listener *listener);
+/* The same, but leaves the socket behind, which tells clients that we died. */
+void tp_control_desert(struct tp_listener *listener);
 /* Returns a descriptor; -EPERM for a caller who is another user. */
 int tp_control_accept(const struct tp_listener *listener);
 

@@ -26,10 +26,16 @@ void tp_message_add_status(struct tp_message *message,
 	tp_message_add_number(message, "taken", status->taken);
 	tp_message_add_number(message, "stored", status->stored);
 	tp_message_add_number(message, "lost", status->lost);
+	tp_message_add_number(message, "cost-ppm", status->cost_ppm);
 	tp_message_add(message, "session-dir", status->session_dir);
 	tp_message_add_number(message, "in-ram", status->in_ram);
 	tp_message_add_number(message, "size", status->size);
 	tp_message_add_number(message, "cap", status->cap);
+	tp_message_add_number(message, "rotated-out", status->rotated_out);
+	tp_message_add_number(message, "kept", status->kept);
+	tp_message_add_number(message, "retained", status->retained);
+	tp_message_add_number(message, "overrun", status->overrun);
+	tp_message_add(message, "gaps", status->gaps);
 	tp_message_add(message, "failure", status->failure.text);
 }
 
@@ -50,11 +56,18 @@ void tp_message_get_status(const struct tp_message *message,
 	status->taken = tp_message_get_number(message, "taken");
 	status->stored = tp_message_get_number(message, "stored");
 	status->lost = tp_message_get_number(message, "lost");
+	status->cost_ppm = (uint32_t)tp_message_get_number(message, "cost-ppm");
 	snprintf(status->session_dir, sizeof(status->session_dir), "%s",
 		 tp_message_get(message, "session-dir"));
 	status->in_ram = tp_message_get_number(message, "in-ram");
 	status->size = tp_message_get_number(message, "size");
 	status->cap = tp_message_get_number(message, "cap");
+	status->rotated_out = tp_message_get_number(message, "rotated-out");
+	status->kept = tp_message_get_number(message, "kept");
+	status->retained = tp_message_get_number(message, "retained");
+	status->overrun = tp_message_get_number(message, "overrun");
+	snprintf(status->gaps, sizeof(status->gaps), "%s",
+		 tp_message_get(message, "gaps"));
 	snprintf(status->failure.text, sizeof(status->failure.text), "%s",
 		 tp_message_get(message, "failure"));
 }

@@ -22,10 +22,17 @@ struct tp_status {
 	uint64_t taken;
 	uint64_t stored;
 	uint64_t lost;
+	uint32_t cost_ppm; /* of one CPU; 0 if it is not known */
 	char session_dir[TP_SETTINGS_MAX_PATH];
 	bool in_ram;
 	uint64_t size;
 	uint64_t cap;
+	/* Of the whole session or file, over all of its runs: */
+	uint64_t rotated_out;
+	uint64_t kept; /* stored, and not rotated out */
+	uint64_t retained; /* the same, with the losses among them */
+	uint64_t overrun; /* of those, lost to a full ring */
+	char gaps[TP_MESSAGE_SIZE]; /* a line for each; "" if it is whole */
 	struct tp_error failure;
 };
 

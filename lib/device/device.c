@@ -88,11 +88,26 @@ int tp_device_open(struct tickprof_info *info, struct tp_error *error)
 	if (fd == -EBUSY)
 		return tp_fail(
 			error, fd,
-			"the driver is busy with another recording; wait for it, or end it with `tickctl stop`");
+			"the driver is busy with another recording; wait for it or interrupt it, or if `tickctl status` says sampling, run `tickctl stop`");
 	if (fd < 0)
 		return tp_fail_errno(error, fd, "cannot open " NODE);
 	err = check_version(fd, info, error);
 	if (err)
 		close(fd);
 	return err ? err : fd;
+}
+
+int tp_device_boot_done(unsigned long fate, struct tp_error *error)
+{
+	struct tickprof_info info;
+	int fd = tp_device_open(&info, error), err = 0;
+
+	if (fd < 0)
+		return fd;
+	if (ioctl(fd, TICKPROF_IOC_BOOT_DONE, fate))
+		err = tp_fail_errno(
+			error, -errno,
+			"the driver cannot free the boot's samples");
+	close(fd);
+	return err;
 }

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "kernel/uapi/tickprof.h"
+#include "include/uapi/tickprof_boot.h"
 #include "lib/base/error.h"
 
 /*
@@ -15,12 +15,12 @@
  */
 int tp_device_open(struct tickprof_info *info, struct tp_error *error);
 
-bool tp_module_is_loaded(void);
+/* Says that the boot's samples were written. `fate` is a TICKPROF_BOOT_*. */
+int tp_device_boot_done(unsigned long fate, struct tp_error *error);
+
 /* Both succeed if there is nothing to do. */
 int tp_module_load(struct tp_error *error);
 int tp_module_unload(struct tp_error *error);
-/* Finds tickprof.ko, beside this program first. `path` has PATH_MAX bytes. */
-int tp_module_find(char *path);
 
 /* The path, in PATH_MAX bytes, of a file in this program's own folder. */
 int tp_path_beside_program(char *path, const char *name);

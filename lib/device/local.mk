@@ -2,4 +2,10 @@
 libboard_a_SOURCES += \
 	lib/device/device.c \
 	lib/device/device.h \
-	lib/device/module.c
+	lib/device/memory.c \
+	lib/device/memory.h \
+	lib/device/module.c \
+	lib/device/ration.c \
+	lib/device/ration.h \
+	lib/device/trust.c \
+	lib/device/trust.h

@@ -11,6 +11,7 @@
 #include "lib/base/io.h"
 #include "lib/base/text.h"
 #include "lib/device/device.h"
+#include "lib/device/trust.h"
 
 #define MODULE_FILE TICKPROF_DEVICE_NAME ".ko"
 #define MAX_MODULE_SIZE (32 << 20)
@@ -49,12 +50,13 @@ int tp_module_minor(void)
 	return result;
 }
 
-bool tp_module_is_loaded(void)
+static bool is_loaded(void)
 {
 	return tp_module_minor() >= 0;
 }
 
-int tp_module_find(char *path)
+/* Looks beside this program first. `path` has PATH_MAX bytes. */
+static int find_module(char *path)
 {
 	static const char *const folders[] = { "updates/", "updates/dkms/",
 					       "extra/", "" };
@@ -72,12 +74,17 @@ int tp_module_find(char *path)
 	return -ENOENT;
 }
 
-/* It knows of compressed modules and of other folders. */
+/* modprobe knows of compressed modules and of other folders. */
 static void run_modprobe(void)
 {
-	pid_t pid = fork();
+	char path[PATH_MAX] = "/sbin/modprobe";
+	pid_t pid;
 	int null;
 
+	if (tp_check_trusted(path, NULL) &&
+	    tp_find_program(path, "modprobe", NULL))
+		return;
+	pid = fork();
 	if (pid) {
 		while (pid > 0 && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
 			continue;
@@ -86,8 +93,7 @@ static void run_modprobe(void)
 	null = open("/dev/null", O_RDWR);
 	dup2(null, STDOUT_FILENO);
 	dup2(null, STDERR_FILENO);
-	execl("/sbin/modprobe", "modprobe", TICKPROF_DEVICE_NAME, (char *)NULL);
-	execlp("modprobe", "modprobe", TICKPROF_DEVICE_NAME, (char *)NULL);
+	execl(path, "modprobe", TICKPROF_DEVICE_NAME, (char *)NULL);
 	_exit(127);
 }
 
@@ -145,24 +151,26 @@ static int explain_refusal(const char *path, int err, struct tp_error *error)
 int tp_module_load(struct tp_error *error)
 {
 	char path[PATH_MAX];
-	int err = 0;
-	int fd;
+	int err, fd;
 
-	if (tp_module_is_loaded())
+	if (is_loaded())
 		return 0;
 	if (geteuid())
 		return tp_fail(
 			error, -EPERM,
 			"only root can load the driver; run this as root");
-	if (tp_module_find(path)) {
+	if (find_module(path)) {
 		run_modprobe();
-		if (tp_module_is_loaded())
+		if (is_loaded())
 			return 0;
 		return tp_fail(
 			error, -ENOENT,
 			"there is no module " MODULE_FILE
 			" beside tickctl or in /lib/modules; build one with `make board-kit`");
 	}
+	err = tp_check_trusted(path, error);
+	if (err)
+		return err;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return tp_fail_errno(error, -errno, "cannot read %s", path);
@@ -174,7 +182,7 @@ int tp_module_load(struct tp_error *error)
 
 int tp_module_unload(struct tp_error *error)
 {
-	if (!tp_module_is_loaded() ||
+	if (!is_loaded() ||
 	    !syscall(SYS_delete_module, TICKPROF_DEVICE_NAME, O_NONBLOCK) ||
 	    errno == ENOENT)
 		return 0;

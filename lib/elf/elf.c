@@ -164,6 +164,7 @@ void tp_elf_close(struct tp_elf *elf)
 	if (elf->owns_fd)
 		close(elf->fd);
 	tp_elf_trim(elf);
+	free(elf->go_table);
 	free(elf->segments);
 	free(elf);
 }
@@ -213,17 +214,6 @@ const struct tp_elf_segment *tp_elf_load_at_offset(const struct tp_elf *elf,
 			return segment;
 	}
 	return NULL;
-}
-
-int tp_elf_offset_to_address(const struct tp_elf *elf, uint64_t offset,
-			     uint64_t *address)
-{
-	const struct tp_elf_segment *load = tp_elf_load_at_offset(elf, offset);
-
-	if (!load)
-		return -ERANGE;
-	*address = offset - load->offset + load->address;
-	return 0;
 }
 
 int tp_elf_address_to_offset(const struct tp_elf *elf, uint64_t address,
@@ -291,4 +281,21 @@ int tp_elf_find_section(struct tp_elf *elf, const char *name,
 			return 0;
 	}
 	return -ENOENT;
+}
+
+uint64_t tp_elf_code_size(struct tp_elf *elf)
+{
+	struct tp_elf_section section;
+	uint64_t size = 0;
+
+	for (uint32_t i = 1; !tp_elf_read_section(elf, i, &section, NULL); i++)
+		if (section.flags & SHF_EXECINSTR)
+			size += section.size;
+	if (size)
+		return size;
+	for (size_t i = 0; i < elf->nr_segments; i++)
+		if (elf->segments[i].type == PT_LOAD &&
+		    elf->segments[i].flags & PF_X)
+			size += elf->segments[i].memory_size;
+	return size;
 }

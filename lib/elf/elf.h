@@ -17,11 +17,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* uClibc-ng and glibc before 2.22 lack it. */
+#ifndef SHF_COMPRESSED
+#define SHF_COMPRESSED (1 << 11)
+#endif
+
 #define TP_ELF_MAX_SEGMENTS 64
 #define TP_ELF_MAX_BUILD_ID 64
 #define TP_ELF_CONTENT_ID_SIZE 16
 #define TP_ELF_MAX_NAME 256
 
+struct tp_buffer;
 struct tp_elf;
 
 struct tp_elf_header {
@@ -93,14 +99,18 @@ const struct tp_elf_segment *tp_elf_load_at_address(const struct tp_elf *elf,
 const struct tp_elf_segment *tp_elf_load_at_offset(const struct tp_elf *elf,
 						   uint64_t offset);
 
-int tp_elf_offset_to_address(const struct tp_elf *elf, uint64_t offset,
-			     uint64_t *address);
 int tp_elf_address_to_offset(const struct tp_elf *elf, uint64_t address,
 			     uint64_t *offset);
 
 /* A section with no bytes in the file (SHT_NOBITS) counts as missing. */
 int tp_elf_find_section(struct tp_elf *elf, const char *name,
 			struct tp_elf_section *section);
+
+/*
+ * The bytes of code that the file has, or had before it became a debug file.
+ * Without section headers, the constants among the code count too.
+ */
+uint64_t tp_elf_code_size(struct tp_elf *elf);
 
 /* The value of the first entry with this DT_* tag. */
 int tp_elf_dynamic(struct tp_elf *elf, uint64_t tag, uint64_t *value);
@@ -126,5 +136,12 @@ int tp_elf_build_id_in_notes(const void *notes, size_t size, bool big_endian,
  * It notices accidents, not forgery, and reads at most 8 MiB.
  */
 int tp_elf_content_id(struct tp_elf *elf, uint8_t id[TP_ELF_CONTENT_ID_SIZE]);
+
+/*
+ * Appends the offset, address and size of each executable segment, as LEB128
+ * numbers. Sample files store them, since tools such as patchelf and prelink
+ * move a file's code and keep its build id.
+ */
+void tp_elf_put_code_segments(const struct tp_elf *elf, struct tp_buffer *out);
 
 #endif

@@ -2,9 +2,11 @@
 /* What a file is known by: its build id, or failing that its contents. */
 #include "lib/elf/private.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <string.h>
 
+#include "lib/base/buffer.h"
 #include "lib/base/bytes.h"
 
 #define NOTE_HEADER_SIZE 12U
@@ -86,16 +88,55 @@ int tp_elf_build_id_in_notes(const void *notes, size_t size, bool big_endian,
 
 struct digest {
 	uint32_t lanes[NR_LANES];
-	uint32_t count;
+	uint32_t count; /* of words; only its remainder by NR_LANES matters */
 };
+
+static inline __attribute__((always_inline)) uint32_t mix(uint32_t lane,
+							  uint32_t word,
+							  uint32_t next_lane)
+{
+	uint32_t mixed = (lane ^ word) * 0x9e3779b1U;
+
+	return (mixed << 13 | mixed >> 19) + next_lane;
+}
 
 static void absorb(struct digest *digest, uint32_t word)
 {
 	uint32_t *lane = &digest->lanes[digest->count++ % NR_LANES];
-	uint32_t mixed = (*lane ^ word) * 0x9e3779b1U;
 
-	*lane = (mixed << 13 | mixed >> 19) +
-		digest->lanes[digest->count % NR_LANES];
+	*lane = mix(*lane, word, digest->lanes[digest->count % NR_LANES]);
+}
+
+/*
+ * As absorb() of each little-endian word, but with the lanes in registers: the
+ * daemon does this for megabytes while the program that it profiles waits.
+ */
+static void absorb_words(struct digest *digest, const uint32_t *words,
+			 size_t count)
+{
+	const uint32_t *end = words + count;
+	uint32_t *lanes = digest->lanes;
+	uint32_t a, b, c, d;
+
+	while (words != end && digest->count % NR_LANES)
+		absorb(digest, le32toh(*words++));
+	a = lanes[0];
+	b = lanes[1];
+	c = lanes[2];
+	d = lanes[3];
+	for (size_t left = (size_t)(end - words) / NR_LANES; left; left--) {
+		a = mix(a, le32toh(words[0]), b);
+		b = mix(b, le32toh(words[1]), c);
+		c = mix(c, le32toh(words[2]), d);
+		d = mix(d, le32toh(words[3]), a);
+		words += NR_LANES;
+	}
+	lanes[0] = a;
+	lanes[1] = b;
+	lanes[2] = c;
+	lanes[3] = d;
+	while (words != end)
+		absorb(digest, le32toh(*words++));
 }
 
 static void absorb_wide(struct digest *digest, uint64_t value)
@@ -122,7 +163,7 @@ static uint64_t stable_part(const struct tp_elf *elf,
 static int absorb_range(struct digest *digest, struct tp_elf *elf,
 			uint64_t start, uint64_t size, uint64_t stride)
 {
-	uint8_t chunk[CHUNK_SIZE];
+	uint32_t chunk[CHUNK_SIZE / 4];
 
 	for (uint64_t at = 0; at < size; at += stride) {
 		size_t part = size - at < CHUNK_SIZE ? (size_t)(size - at) :
@@ -131,9 +172,8 @@ static int absorb_range(struct digest *digest, struct tp_elf *elf,
 
 		if (err)
 			return err;
-		memset(chunk + part, 0, CHUNK_SIZE - part);
-		for (size_t i = 0; i < part; i += 4)
-			absorb(digest, tp_load32(chunk + i, false));
+		memset((uint8_t *)chunk + part, 0, CHUNK_SIZE - part);
+		absorb_words(digest, chunk, DIV_ROUND_UP(part, 4));
 	}
 	return 0;
 }
@@ -174,4 +214,17 @@ int tp_elf_content_id(struct tp_elf *elf, uint8_t id[TP_ELF_CONTENT_ID_SIZE])
 	for (size_t i = 0; i < NR_LANES; i++)
 		tp_store(id + 4 * i, digest.lanes[i], 4, false);
 	return 0;
+}
+
+void tp_elf_put_code_segments(const struct tp_elf *elf, struct tp_buffer *out)
+{
+	for (size_t i = 0; i < elf->nr_segments; i++) {
+		const struct tp_elf_segment *segment = &elf->segments[i];
+
+		if (segment->type != PT_LOAD || !(segment->flags & PF_X))
+			continue;
+		tp_put_uleb(out, segment->offset);
+		tp_put_uleb(out, segment->address);
+		tp_put_uleb(out, segment->memory_size);
+	}
 }

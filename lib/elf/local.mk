@@ -2,6 +2,7 @@
 libboard_a_SOURCES += \
 	lib/elf/dynamic.c \
 	lib/elf/elf.c lib/elf/elf.h \
+	lib/elf/go_table.c lib/elf/go_table.h \
 	lib/elf/identity.c \
 	lib/elf/private.h \
 	lib/elf/read.c

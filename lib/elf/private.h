@@ -6,6 +6,7 @@
 #include "lib/elf/elf.h"
 
 struct tp_elf_cache;
+struct tp_go_table;
 
 struct tp_elf {
 	struct tp_elf_header header;
@@ -19,21 +20,25 @@ struct tp_elf {
 	uint32_t names_section;
 	size_t nr_segments;
 	struct tp_elf_segment *segments;
+	bool go_table_sought;
+	struct tp_go_table *go_table;
 };
 
 /* Decodes a field of Elf32_TYPE or Elf64_TYPE from that structure's bytes. */
-#define TP_ELF_FIELD(elf, bytes, type, field)                          \
-	((elf)->header.is_64 ?                                         \
-		 TP_ELF_CLASS_FIELD(elf, bytes, Elf64_##type, field) : \
-		 TP_ELF_CLASS_FIELD(elf, bytes, Elf32_##type, field))
-#define TP_ELF_CLASS_FIELD(elf, bytes, type, field)         \
-	tp_elf_decode(elf, (bytes) + offsetof(type, field), \
-		      sizeof(((type *)NULL)->field))
+#define TP_ELF_FIELD(elf, bytes, type, field)                              \
+	tp_elf_decode_field(elf, bytes, TP_ELF_PLACE(Elf32_##type, field), \
+			    TP_ELF_PLACE(Elf64_##type, field))
+/* A field's offset and the logarithm of its size, in one small constant. */
+#define TP_ELF_PLACE(type, field)     \
+	(offsetof(type, field) << 2 | \
+	 (size_t)__builtin_ctz(sizeof(((type *)NULL)->field)))
 #define TP_ELF_SIZEOF(elf, type) \
 	((elf)->header.is_64 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
 
 uint64_t tp_elf_decode(const struct tp_elf *elf, const uint8_t *bytes,
 		       size_t size);
+uint64_t tp_elf_decode_field(const struct tp_elf *elf, const uint8_t *bytes,
+			     size_t place_32, size_t place_64);
 
 /* Copies a string that must end before limit, cutting it to fit. */
 int tp_elf_read_string(struct tp_elf *elf, uint64_t offset, uint64_t limit,

@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "lib/base/bytes.h"
+#include "lib/base/macros.h"
 
 #define BLOCK_SIZE 2048U
-#define NR_BLOCKS 15U
+#define NR_BLOCKS 8U
 
 struct block {
 	uint64_t offset;
@@ -118,6 +119,15 @@ uint64_t tp_elf_decode(const struct tp_elf *elf, const uint8_t *bytes,
 		tp_cursor_over(bytes, size, elf->header.big_endian);
 
 	return tp_get_uint(&cursor, size);
+}
+
+TP_NOINLINE uint64_t tp_elf_decode_field(const struct tp_elf *elf,
+					 const uint8_t *bytes, size_t place_32,
+					 size_t place_64)
+{
+	size_t place = elf->header.is_64 ? place_64 : place_32;
+
+	return tp_elf_decode(elf, bytes + (place >> 2), 1U << (place & 3));
 }
 
 int tp_elf_read_uint(struct tp_elf *elf, uint64_t offset, size_t size,

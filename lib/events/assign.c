@@ -7,12 +7,26 @@
 
 #define NR_COUNTERS 32
 
+/* Arm gives a meaning to the codes below and above these. */
+#define ARM_FIRST_PRIVATE_CODE 0xc0
+#define ARM_LAST_PRIVATE_CODE 0x3fff
+
+bool tp_event_differs_by_cpu(const struct tp_event_kind *kind,
+			     const struct tickprof_counter_info *pmu)
+{
+	return pmu && (pmu->flags & TICKPROF_PMU_MIXED) &&
+	       kind->source == TICKPROF_COUNTER_PMU &&
+	       !(kind->flags & TICKPROF_COUNTER_CYCLES) &&
+	       kind->code >= ARM_FIRST_PRIVATE_CODE &&
+	       kind->code <= ARM_LAST_PRIVATE_CODE;
+}
+
 uint32_t tp_event_counters(const struct tp_event_kind *kind,
 			   const struct tickprof_counter_info *pmu)
 {
 	uint32_t counters = kind->counters ? kind->counters : UINT32_MAX;
 
-	if (kind->mechanism)
+	if (kind->mechanism || tp_event_differs_by_cpu(kind, pmu))
 		return 0;
 	if (kind->source != TICKPROF_COUNTER_PMU)
 		return kind->source == TICKPROF_COUNTER_MMIO || !pmu ||
@@ -51,7 +65,7 @@ static bool take_free(struct matching *matching, struct tp_choice *choice,
 	return false;
 }
 
-/* It goes no deeper than there are counters. */
+/* The recursion is no deeper than the number of counters. */
 static bool place(struct matching *matching, struct tp_choice *choice)
 {
 	if (take_free(matching, choice, choice->allowed & matching->fixed) ||

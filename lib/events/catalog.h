@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-#include "kernel/uapi/tickprof_counter.h"
+#include "include/uapi/tickprof_counter.h"
 #include "lib/base/error.h"
 #include "lib/base/vec.h"
 #include "lib/events/machine.h"
@@ -28,8 +28,8 @@ struct tp_unit_mask {
 	const char *description;
 };
 
-/* Where something was written. */
-struct tp_place {
+/* Where in an event file something was written. */
+struct tp_text_position {
 	const char *path;
 	unsigned int line;
 };
@@ -40,13 +40,14 @@ struct tp_mask_set {
 	uint32_t default_value;
 	const char *default_name; /* or NULL */
 	TP_VEC(struct tp_unit_mask) masks;
-	struct tp_place place;
+	struct tp_text_position place;
 	bool used;
 };
 
 struct tp_event_kind {
 	const char *name;
 	const char *alias; /* "cycles", "instructions" or NULL */
+	const char *generic; /* perf's names for it, as in "one|two"; or NULL */
 	const char *description;
 	uint32_t source; /* enum tickprof_counter_source */
 	uint32_t flags; /* TICKPROF_COUNTER_* */

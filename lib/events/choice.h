@@ -25,6 +25,10 @@ struct tp_choice {
  * A choice lasts as long as the catalog.
  */
 
+/* Whether its code may mean another event on some of this board's CPUs. */
+bool tp_event_differs_by_cpu(const struct tp_event_kind *kind,
+			     const struct tickprof_counter_info *pmu);
+
 /* The PMU's counters that can count it; for other sources, 1 or 0. */
 uint32_t tp_event_counters(const struct tp_event_kind *kind,
 			   const struct tickprof_counter_info *pmu);

@@ -3,10 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "kernel/counter/arith.h"
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
 #include "lib/events/parser.h"
+#include "portable/arch/list.h"
+#include "portable/counter_arith.h"
 
 /* Both kinds of line start with their own name and the tests of a machine. */
 enum shared_tag {
@@ -35,6 +36,9 @@ enum counter_tag {
 	STEADY,
 	NR_COUNTER_TAGS
 };
+
+#define FAMILY_OR(name) name " or "
+#define PMU_OR(pmu, name) name " or "
 
 #define TEST_TAGS "arch", "pmu", "id", "cpuinfo", "compatible"
 
@@ -83,12 +87,11 @@ static int parse_test(const struct tp_parser *parser, char **values,
 		      struct tp_machine_test *test)
 {
 	int result = parse_choice(parser, "arch", values[ARCH],
-				  "arm or mips or riscv or x86 or other");
+				  TP_FOR_EACH_FAMILY(FAMILY_OR) "other");
 
 	if (result >= 0)
-		result = parse_choice(
-			parser, "pmu", values[PMU],
-			"armv6 or armv7 or armv8 or mips or riscv or x86 or none");
+		result = parse_choice(parser, "pmu", values[PMU],
+				      TP_FOR_EACH_PMU(PMU_OR) "none");
 	if (result < 0)
 		return result;
 	test->arch = values[ARCH];
@@ -120,7 +123,7 @@ static int parse_cpu(const struct tp_parser *parser, char *line)
 	return 0;
 }
 
-/* A bare "101000" could be meant either way, and a wrong one can hang a bus. */
+/* "101000" could be decimal or hexadecimal, and a wrong address can hang a bus. */
 static int parse_address(const struct tp_parser *parser, const char *tag,
 			 const char *text, unsigned int bits, __u64 *address)
 {

@@ -5,6 +5,7 @@ libboard_a_SOURCES += \
 	lib/events/catalog.h \
 	lib/events/choice.h \
 	lib/events/conf.c \
+	lib/events/load.c \
 	lib/events/machine.c \
 	lib/events/machine.h \
 	lib/events/masks.c \
@@ -29,9 +30,11 @@ nobase_dist_pkgdata_DATA = \
 	events/arm/mpcore/events \
 	events/counters.conf \
 	events/cpus.conf \
+	events/loongarch/la464/events \
 	events/mips/24K/events \
 	events/mips/74K/events \
 	events/mips/common/events \
+	events/powerpc/e500/events \
 	events/riscv/sbi/events \
 	events/riscv/sifive-u74/events \
 	events/riscv/sifive-u74/unit_masks \
@@ -39,9 +42,12 @@ nobase_dist_pkgdata_DATA = \
 	events/spans/arm64/kvm \
 	events/spans/arm64/syscall \
 	events/spans/i386/syscall \
+	events/spans/loongarch64/kvm \
+	events/spans/loongarch64/syscall \
 	events/spans/mips32/kvm \
 	events/spans/mips32/syscall \
 	events/spans/other/softirq \
+	events/spans/powerpc32/syscall \
 	events/spans/riscv64/kvm \
 	events/spans/riscv64/syscall \
 	events/spans/x86_64/kvm \

@@ -7,30 +7,17 @@
 #include <sys/ioctl.h>
 
 #include "lib/base/io.h"
+#include "portable/arch/list.h"
 
 #define MAX_CPUINFO_SIZE (1 << 20)
 #define MAX_COMPATIBLE_SIZE 4096
 
-#if defined(__arm__) || defined(__aarch64__)
-#define ARCH "arm"
-#elif defined(__mips__)
-#define ARCH "mips"
-#elif defined(__riscv)
-#define ARCH "riscv"
-#elif defined(__x86_64__) || defined(__i386__)
-#define ARCH "x86"
-#else
-#define ARCH "other"
-#endif
+#define PMU_NAME(pmu, name) [pmu] = (name),
 
 const char *tp_pmu_name(uint32_t pmu)
 {
-	static const char *const names[] = {
-		[TICKPROF_PMU_NONE] = "none",	[TICKPROF_PMU_ARMV6] = "armv6",
-		[TICKPROF_PMU_ARMV7] = "armv7", [TICKPROF_PMU_ARMV8] = "armv8",
-		[TICKPROF_PMU_RISCV] = "riscv", [TICKPROF_PMU_MIPS] = "mips",
-		[TICKPROF_PMU_X86] = "x86",
-	};
+	static const char *const names[] = { [TICKPROF_PMU_NONE] = "none",
+					     TP_FOR_EACH_PMU(PMU_NAME) };
 
 	return pmu < ARRAY_SIZE(names) ? names[pmu] : NULL;
 }
@@ -65,8 +52,8 @@ static void guess_from_cpuinfo(struct tp_machine *machine)
 int tp_machine_read(struct tp_machine *machine, int driver_fd,
 		    struct tp_error *error)
 {
-	*machine = (struct tp_machine){ .arch = ARCH };
-	/* Either may be missing, and then no test of it holds. */
+	*machine = (struct tp_machine){ .arch = TP_CPU_FAMILY };
+	/* Either file may be missing; then every test of its contents fails. */
 	if (tp_read_file("/proc/cpuinfo", MAX_CPUINFO_SIZE, &machine->cpuinfo))
 		tp_buffer_free(&machine->cpuinfo);
 	if (tp_read_file("/sys/firmware/devicetree/base/compatible",

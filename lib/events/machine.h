@@ -3,7 +3,7 @@
 #ifndef TP_EVENTS_MACHINE_H
 #define TP_EVENTS_MACHINE_H
 
-#include "kernel/uapi/tickprof_counter.h"
+#include "include/uapi/tickprof_counter.h"
 #include "lib/base/buffer.h"
 #include "lib/base/error.h"
 
@@ -11,7 +11,7 @@ struct tp_machine {
 	/* If not, `info` holds only guesses at `pmu` and `cpu_id`. */
 	bool probed;
 	struct tickprof_counter_info info;
-	const char *arch; /* "arm", "mips", "riscv", "x86" or "other" */
+	const char *arch; /* TP_CPU_FAMILY, such as "arm" */
 	struct tp_buffer cpuinfo; /* ends in a NUL, if not empty */
 	struct tp_buffer compatible; /* the device tree root's list */
 };

@@ -24,25 +24,6 @@ enum tag {
 static const char *const tags[] = { "name", "type", "default", NULL };
 static const char *const types[] = { "mandatory", "exclusive", "bitmask" };
 
-const struct tp_mask_set *tp_catalog_masks(const struct tp_catalog *catalog,
-					   const struct tp_event_kind *kind)
-{
-	static struct tp_unit_mask none = { .description = "No unit mask" };
-	static const struct tp_mask_set zero = {
-		.name = "zero",
-		.masks = { .items = &none, .count = 1 },
-	};
-
-	return kind->mask_set ? &catalog->mask_sets.items[kind->mask_set - 1] :
-				&zero;
-}
-
-bool tp_mask_set_is_empty(const struct tp_mask_set *set)
-{
-	return set->masks.count == 1 && !set->masks.items[0].value &&
-	       !set->masks.items[0].extra;
-}
-
 static struct tp_mask_set *find_set(const struct tp_catalog *catalog,
 				    const char *name, size_t length)
 {
@@ -248,7 +229,7 @@ static int parse_entry(struct tp_parser *parser, char *line)
 	return result ? result : add_mask(parser, mask);
 }
 
-/* The indent is not what tells them apart, since editors change it. */
+/* Tells a set's header from an entry by its text, as editors change indents. */
 static int parse_line(struct tp_parser *parser, char *line)
 {
 	return isdigit((unsigned char)*line) ? parse_entry(parser, line) :

@@ -12,6 +12,7 @@
 #include "lib/base/io.h"
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
+#include "lib/device/trust.h"
 
 #define MAX_FILE_SIZE (1 << 20)
 #define MAX_FILES 64
@@ -262,6 +263,10 @@ int tp_parse_table_file(struct tp_parser *parser, const char *path)
 	tp_vec_for_each(loaded, &catalog->loaded)
 		if (!strcmp(*loaded, path))
 			return 0;
+	/* A table can make the driver read and write any physical address. */
+	result = tp_check_trusted(path, parser->error);
+	if (result)
+		return result;
 	result = tp_read_file(path, MAX_FILE_SIZE, &text);
 	if (result) {
 		tp_buffer_free(&text);

@@ -26,7 +26,7 @@ struct tp_parser {
 	struct tp_error *error;
 	const struct tp_grammar *grammar;
 	const struct tp_parser *includer;
-	struct tp_place place;
+	struct tp_text_position place;
 	bool in_mask_set; /* the catalog's last one is taking entries */
 };
 
@@ -65,6 +65,9 @@ int tp_check_mask_sets_used(const struct tp_parser *parser);
 /* catalog.c. A copy that the catalog owns, with a NUL after it; or NULL. */
 void *tp_catalog_copy(struct tp_catalog *catalog, const void *bytes,
 		      size_t size);
+/* As tp_catalog_find(), but it ignores aliases. */
+struct tp_event_kind *tp_catalog_find_named(const struct tp_catalog *catalog,
+					    const char *name);
 /* The path of ARCH/CPU's file in PATH_MAX bytes, or false. */
 bool tp_catalog_locate(const struct tp_catalog *catalog, const char *type,
 		       const char *file_name, char *path);

@@ -7,6 +7,10 @@
 
 #include "lib/base/text.h"
 #include "lib/events/parser.h"
+#include "portable/arch/list.h"
+
+#define FOLDER(abi, name) \
+	[abi] = TP_ARCH_IS_BUILT(abi) ? "spans/" #name : "spans/other",
 
 static int parse_reason(struct tp_parser *parser, char *line)
 {
@@ -53,16 +57,8 @@ const char *tp_span_kind_name(uint32_t kind)
 
 static const char *folder_of(uint16_t abi)
 {
-	static const char *const folders[] = {
-		[TICKPROF_ABI_OTHER] = "spans/other",
-		[TICKPROF_ABI_ARM] = "spans/arm",
-		[TICKPROF_ABI_ARM64] = "spans/arm64",
-		[TICKPROF_ABI_RISCV64] = "spans/riscv64",
-		[TICKPROF_ABI_MIPS32] = "spans/mips32",
-		[TICKPROF_ABI_X86_64] = "spans/x86_64",
-		[TICKPROF_ABI_I386] = "spans/i386",
-		[TICKPROF_ABI_RISCV32] = "spans/riscv32",
-	};
+	/* NOLINTNEXTLINE(bugprone-branch-clone): the row of "other" itself */
+	static const char *const folders[] = { TP_FOR_EACH_ARCH(FOLDER) };
 
 	return folders[abi < ARRAY_SIZE(folders) ? abi : TICKPROF_ABI_OTHER];
 }

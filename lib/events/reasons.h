@@ -6,7 +6,7 @@
 #ifndef TP_EVENTS_REASONS_H
 #define TP_EVENTS_REASONS_H
 
-#include "kernel/uapi/tickprof_span.h"
+#include "include/uapi/tickprof_span.h"
 #include "lib/events/catalog.h"
 
 #define TP_REASON_NAME_SIZE 160

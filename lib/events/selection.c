@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "kernel/counter/arith.h"
+#include "portable/counter_arith.h"
 
 int tp_selection_open(struct tp_selection *selection, int driver_fd,
 		      const char *const *dirs, size_t nr_dirs,
@@ -79,9 +79,44 @@ int tp_selection_add_usual(struct tp_selection *selection,
 	tp_vec_for_each(kind, &selection->catalog.events)
 		if (!selection->count && kind->source == TICKPROF_COUNTER_CLOCK)
 			add_if_it_runs(selection, kind->name);
-	/* So that the user hears why not. */
+	/* If no event runs, add one regardless, for the error that says why. */
 	return selection->count ? 0 :
 				  tp_selection_add(selection, "cycles", error);
+}
+
+/* Returns the driver's answer for the first event that it knows there. */
+static int try_counter(struct tp_selection *selection, uint32_t counter)
+{
+	const struct tickprof_counter_info *pmu = &selection->machine.info;
+	int fd = -ENOENT;
+
+	selection->count = 1;
+	tp_vec_for_each(kind, &selection->catalog.events) {
+		/* An emulator may count no instructions, yet other events. */
+		if (kind->source != TICKPROF_COUNTER_PMU ||
+		    !(tp_event_counters(kind, pmu) & counter) ||
+		    ((kind->flags & TICKPROF_COUNTER_INSTRUCTIONS) &&
+		     !(pmu->fixed_counters & counter)))
+			continue;
+		selection->choices[0] = (struct tp_choice){ .kind = *kind };
+		selection->choices[0].kind.counters = counter;
+		fd = tp_selection_submit(selection, TICKPROF_IOC_COUNTER_TALLY,
+					 NULL);
+		if (fd != -ENOENT)
+			break;
+	}
+	selection->count = 0;
+	return fd < 0 ? fd : close(fd);
+}
+
+uint32_t tp_selection_find_frozen(struct tp_selection *selection)
+{
+	uint32_t frozen = 0;
+
+	for (uint32_t counter = 1; counter; counter <<= 1)
+		if (try_counter(selection, counter) == -ENODATA)
+			frozen |= counter;
+	return frozen;
 }
 
 static void describe(struct tickprof_counter *counter,
@@ -156,7 +191,7 @@ static const char *cause_of(int code, bool is_mmio)
 	case -ENODATA:
 		return is_mmio ?
 			       "it does not advance; check its address: and enable:, or say steady:no" :
-			       "it was enabled but does not advance; firmware, a hypervisor or an emulator may forbid counting";
+			       "it was enabled but does not advance; firmware, a hypervisor or an emulator may forbid counting; see `tickctl doctor`";
 	case -EPERM:
 		return "a memory-mapped counter needs CAP_SYS_RAWIO and a kernel that is not locked down";
 	case -EADDRNOTAVAIL:

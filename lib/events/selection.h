@@ -33,6 +33,9 @@ int tp_selection_add(struct tp_selection *selection, const char *spec,
 int tp_selection_add_usual(struct tp_selection *selection,
 			   struct tp_error *error);
 
+/* Tries each of the PMU's counters, and gives a bit for each that stands still. */
+uint32_t tp_selection_find_frozen(struct tp_selection *selection);
+
 /*
  * Makes one of the TICKPROF_IOC_COUNTER_ requests that take a set. Returns its
  * result, or a negative errno with the reason in plain words.

@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/events/choice.h"
 #include "lib/events/parser.h"
+#include "lib/options/option.h"
 
 #define FORM "NAME[:COUNT[:UNITMASK[:KERNEL[:USER]]]]"
 
@@ -24,7 +25,9 @@ static int find_kind(const struct tp_catalog *catalog,
 		     struct tp_event_kind *kind, struct tp_error *error)
 {
 	const struct tp_event_kind *found = tp_catalog_find(
-		catalog, strcasecmp(name, "default") ? name : "cycles");
+		catalog, tp_choice_index("default|cpu-cycles", name) < 0 ?
+				 name :
+				 "cycles");
 	struct tp_event_kind raw = {
 		.name = name,
 		.description = "An event given by its code",
@@ -34,6 +37,11 @@ static int find_kind(const struct tp_catalog *catalog,
 	if (!found && !strncasecmp(name, "0x", 2) &&
 	    !tp_parse_u32(name, UINT32_MAX, &raw.code))
 		found = &raw;
+	if (found && tp_event_differs_by_cpu(found, pmu))
+		return tp_fail(
+			error, -ENOENT,
+			"cannot count '%.64s': this board has CPUs of several kinds, and each gives that code its own meaning; take all but one kind offline, in /sys/devices/system/cpu",
+			name);
 	if (!found || !tp_event_counters(found, pmu))
 		return tp_fail_unknown_event(catalog, pmu, name, error);
 	*kind = *found;
@@ -118,7 +126,7 @@ static int choose_mask(struct tp_choice *choice, const struct tp_mask_set *set,
 				 "is ambiguous, so give its name", error);
 	if (matches)
 		return 0;
-	/* Scripts write 0 to reach the fields beyond. */
+	/* Scripts write a mask of 0 just to fill the place before later fields. */
 	if (*text && value)
 		return fail_mask(choice, set, text, "is unknown", error);
 	choice->unit_mask = set->default_value;
@@ -183,9 +191,18 @@ int tp_choice_parse(struct tp_catalog *catalog,
 		fields[field] = rest ? tp_trim(strsep(&rest, ":")) : "";
 	if (rest || !*fields[NAME])
 		return tp_fail(error, -EINVAL, "event '%s' is not " FORM, spec);
+	/* perf's "cycles:u" and "cycles:k". */
+	if (tp_choice_index("u|k", fields[COUNT]) >= 0) {
+		fields[tolower(*fields[COUNT]) == 'u' ? KERNEL : USER] = "0";
+		fields[COUNT] = "";
+	}
 	result = find_kind(catalog, pmu, fields[NAME], &choice->kind, error);
 	if (!result)
 		result = choose_count(choice, spec, fields[COUNT], error);
+	/* Reports then know the event by the name that the user knows. */
+	if (!result && choice->kind.generic &&
+	    tp_choice_index(choice->kind.generic, fields[NAME]) >= 0)
+		choice->kind.alias = fields[NAME];
 	if (!result)
 		result = choose_mask(choice,
 				     tp_catalog_masks(catalog, &choice->kind),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What to say of an event that is not there. */
+/* The error for an unknown event, with the nearest names as suggestions. */
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>

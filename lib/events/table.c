@@ -12,11 +12,13 @@ enum tag {
 	MINIMUM,
 	NAME,
 	FILTER,
+	ALSO,
 	NR_TAGS
 };
 
 static const char *const tags[] = {
-	"event", "counters", "ext", "um", "minimum", "name", "filter", NULL,
+	"event", "counters", "ext",  "um", "minimum",
+	"name",	 "filter",   "also", NULL,
 };
 
 static int parse_counters(const struct tp_parser *parser, char *list,
@@ -80,6 +82,7 @@ static int parse_event(struct tp_parser *parser, char *line)
 				      TP_MAX_TABLE_ITEMS);
 	kind.name = values[NAME];
 	kind.mechanism = values[EXT];
+	kind.generic = values[ALSO];
 	result = tp_check_event_name(parser, kind.name);
 	if (!result)
 		result = parse_numbers(parser, values, &kind);

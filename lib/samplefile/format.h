@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What a sample file holds; docs/file-format.md has the encoding. Zero or ""
- * in a field means that it is not known. To store something new, add a field
- * here and a row in schema.c.
+ * What a sample file holds; docs/internals/file-format.md has the encoding.
+ * Zero or "" in a field means that it is not known. A new field or type of
+ * record is declared here, and gets a row in types.c.
  *
  * A writer takes NULL for "". A reader never gives NULL, and its strings and
  * blobs last only until the callback returns. Strings may hold any bytes.
@@ -13,11 +13,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernel/uapi/tickprof.h"
+#include "include/uapi/tickprof.h"
 
 #define TP_FORMAT_MAJOR 1
-#define TP_FORMAT_MINOR 0
+#define TP_FORMAT_MINOR 1
 #define TP_FILE_SUFFIX ".tprof"
+
+/*
+ * The numbers that stand for the types in a file: only append. The order in
+ * which they are written is that of the table in types.c.
+ */
+enum tp_record_type {
+	TP_RECORD_SEGMENT,
+	TP_RECORD_EVENTS,
+	TP_RECORD_IMAGES,
+	TP_RECORD_SECTIONS,
+	TP_RECORD_SYMBOLS,
+	TP_RECORD_TASKS,
+	TP_RECORD_FRAMES,
+	TP_RECORD_STACKS,
+	TP_RECORD_SUMS,
+	TP_RECORD_READINGS,
+	TP_RECORD_MARKS,
+	TP_RECORD_REMARKS,
+	TP_RECORD_TOTALS,
+	TP_RECORD_GAPS,
+	TP_NR_RECORD_TYPES
+};
 
 struct tp_blob {
 	const uint8_t *data;
@@ -49,6 +71,9 @@ static inline uint32_t tp_frame_offset(uint64_t frame)
 #define TP_SEGMENT_USER_ONLY 0x10 /* the source may not see the kernel */
 #define TP_SEGMENT_BIG_ENDIAN 0x20
 #define TP_SEGMENT_BOOT 0x40 /* sampled while the kernel started */
+#define TP_SEGMENT_AUDITED 0x80 /* checked against the kernel's CPU times */
+#define TP_SEGMENT_MAY_MERGE \
+	0x100 /* --slice was not given: a merge may widen it */
 
 /* How OProfile's tools are to split the samples; it changes nothing stored. */
 #define TP_SEPARATE_GIVEN 0x1
@@ -56,6 +81,17 @@ static inline uint32_t tp_frame_offset(uint64_t frame)
 #define TP_SEPARATE_KERNEL 0x4
 #define TP_SEPARATE_THREAD 0x8
 #define TP_SEPARATE_CPU 0x10
+
+/*
+ * What came before a segment in its session, over all runs and daemons. A
+ * session lasts until a save or a reset; a file of `record` is one by itself.
+ */
+struct tp_past {
+	uint64_t session_id; /* random */
+	uint32_t position; /* how many segments */
+	uint64_t taken; /* how many samples */
+	uint64_t duration_ns; /* the time that they cover */
+};
 
 /*
  * A run lasts from a start, save or reset to the next, or to a stop, and has
@@ -87,6 +123,8 @@ struct tp_segment {
 	const char *cpu_model;
 	const char *boot_id;
 	uint32_t separate;
+	struct tp_past past;
+	uint32_t nr_merged; /* the segments after it that it has replaced */
 };
 
 #define TP_EVENT_NO_KERNEL 0x1
@@ -118,6 +156,7 @@ struct tp_image {
 	struct tp_blob content_id; /* for a file that has no build id */
 	const char *anchor_symbol; /* the kernel's load offset: a symbol... */
 	uint64_t anchor_address; /* ...and where it lay */
+	struct tp_blob code_segments; /* see tp_elf_put_code_segments() */
 };
 
 /* Where one section of a module lay. */
@@ -135,11 +174,17 @@ struct tp_symbol {
 	const char *name;
 };
 
+#define TP_NO_IMAGE UINT32_MAX
+#define TP_NO_CPU UINT32_MAX
+
+/* Tasks that differ in any field, as across an exec, are different tasks. */
 struct tp_task {
 	uint32_t id; /* in this segment; the writer assigns it */
 	uint32_t pid;
 	uint32_t tid;
 	const char *comm;
+	/* The handle of the image that the process runs, or TP_NO_IMAGE. */
+	uint32_t application;
 };
 
 enum tp_reading_kind {
@@ -170,7 +215,7 @@ struct tp_mark {
 	const char *name;
 };
 
-/* Something that whoever reads the profile should be told, in plain words. */
+/* A warning from the time of recording, for the reports to show. */
 struct tp_remark {
 	uint64_t time_ns;
 	const char *text;
@@ -187,7 +232,47 @@ enum tp_loss {
 	TP_NR_LOSSES
 };
 
+/* Why samples are missing. Stored in files: only append. */
+enum tp_gap_kind {
+	TP_GAP_UNKNOWN, /* stands for any kind that a newer writer knows */
+	TP_GAP_LOST, /* on their way to the file; the totals say where */
+	/* Recording ended early: */
+	TP_GAP_SIZE_LIMIT,
+	TP_GAP_NO_ROOM,
+	TP_GAP_WRITE_FAILED,
+	TP_GAP_SIGNAL,
+	TP_GAP_DELETED,
+	/* Found by the reader: */
+	TP_GAP_ROTATED,
+	TP_GAP_DAMAGED,
+	TP_GAP_UNCLOSED,
+	TP_NR_GAP_KINDS
+};
+
+#define TP_GAP_EMPTY 0x1 /* no sample of that time remains */
+#define TP_GAP_OPEN_END 0x2 /* its end and its full count are not known */
+/* Set by readers in place of TP_GAP_OPEN_END. Its count is still not known. */
+#define TP_GAP_UNTIL_NEXT_RUN 0x4
+
+/*
+ * A stretch of time from which samples are missing. They count as rotated out
+ * if it is TP_GAP_ROTATED, and otherwise as lost.
+ */
+struct tp_gap {
+	uint32_t kind;
+	uint32_t flags;
+	uint64_t samples;
+	/* On the run's clock. A rotated-out gap may start before the clock's zero. */
+	uint64_t start_ns; /* may wrap */
+	uint64_t end_ns;
+	/* Not stored; the reader adds them. */
+	uint64_t run_id; /* 0 if the header is damaged */
+	uint64_t zero_ns; /* subtract it to get the profile's time; may wrap */
+};
+
 #define TP_TOTALS_CLOSED 0x1 /* written by a dump, a stop or a rotation */
+#define TP_TOTALS_CONTINUED 0x2 /* by a rotation: another segment follows */
+#define TP_TOTALS_STOPPED 0x4 /* by the end of the run */
 
 /* Counts of samples since the segment began. Each flush ends in one. */
 struct tp_totals {
@@ -197,6 +282,27 @@ struct tp_totals {
 	uint64_t taken; /* the source's own count */
 	uint64_t stored; /* the writer fills this in */
 	uint64_t lost[TP_NR_LOSSES];
+	uint64_t cost_ns; /* the time that recording has taken of one CPU */
+	/* In a merged segment that holds several runs, the stops between them: */
+	uint32_t nr_pauses;
+	uint64_t paused_ns;
 };
+
+/* One item of a record of any type but frames, stacks and sums. */
+union tp_item {
+	struct tp_segment segment;
+	struct tp_event event;
+	struct tp_image image;
+	struct tp_section section;
+	struct tp_symbol symbol;
+	struct tp_task task;
+	struct tp_reading reading;
+	struct tp_mark mark;
+	struct tp_remark remark;
+	struct tp_totals totals;
+	struct tp_gap gap;
+};
+
+uint64_t tp_totals_lost(const struct tp_totals *totals);
 
 #endif

@@ -1,15 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 libboard_a_SOURCES += \
-	lib/samplefile/decoder.c lib/samplefile/decoder.h \
+	lib/samplefile/account.c \
+	lib/samplefile/decoder.c \
 	lib/samplefile/format.h \
-	lib/samplefile/ledger.c lib/samplefile/ledger.h \
+	lib/samplefile/gaps.c \
+	lib/samplefile/gaps.h \
+	lib/samplefile/item.c \
+	lib/samplefile/ledger.c \
+	lib/samplefile/ledger.h \
+	lib/samplefile/packed.c \
+	lib/samplefile/private.h \
 	lib/samplefile/read_path.c \
-	lib/samplefile/reader.c lib/samplefile/reader.h \
-	lib/samplefile/record.c lib/samplefile/record.h \
-	lib/samplefile/schema.c lib/samplefile/schema.h \
-	lib/samplefile/spool.c lib/samplefile/spool.h \
-	lib/samplefile/sums.c lib/samplefile/sums.h \
-	lib/samplefile/writer.c lib/samplefile/writer.h
+	lib/samplefile/reader.c \
+	lib/samplefile/reader.h \
+	lib/samplefile/record.c \
+	lib/samplefile/record.h \
+	lib/samplefile/spool.c \
+	lib/samplefile/sums.c \
+	lib/samplefile/types.c \
+	lib/samplefile/writer.c \
+	lib/samplefile/writer.h
 dist_man_MANS += man/tprof.5
 
 if HAVE_CHECK

@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "lib/samplefile/decoder.h"
-#include "lib/samplefile/schema.h"
+#include "lib/samplefile/private.h"
 
 /*
- * Each false start costs a checksum over up to 64 KB. Past this many bytes
- * checked in vain for each byte of input, we look only at short records.
+ * Bytes that only look like a record's header cost a checksum over up to 64 KB.
+ * Past this many bytes checked in vain for each byte of input, only short
+ * records are tried, so that crafted input cannot take quadratic time.
  */
 #define WASTE_PER_BYTE 16
 #define WASTE_ALLOWANCE (1U << 20)
@@ -71,12 +71,37 @@ const struct tp_log *tp_reader_log(const struct tp_reader *reader)
 	return &reader->log;
 }
 
+int tp_reader_gaps(const struct tp_reader *reader, struct tp_gaps *gaps)
+{
+	return tp_ledger_gaps(&reader->decoder.ledger, gaps);
+}
+
+void tp_reader_warn_of_gaps(const struct tp_reader *reader, const char *name,
+			    const struct tp_log *log)
+{
+	struct tp_gaps gaps = { 0 };
+
+	tp_reader_gaps(reader, &gaps);
+	tp_gaps_warn(&gaps, name, log);
+	tp_vec_free(&gaps.list);
+}
+
+struct tp_ledger *tp_reader_ledger(struct tp_reader *reader)
+{
+	return &reader->decoder.ledger;
+}
+
 static uint64_t lost_to_damage(const struct tp_reader *reader)
 {
-	struct tp_account account;
+	return tp_ledger_damage(&reader->decoder.ledger);
+}
 
-	tp_reader_account(reader, &account);
-	return account.lost_by_cause[TP_LOSS_DAMAGE];
+static bool is_closed(const struct tp_reader *reader)
+{
+	const struct tp_segment_books *last =
+		tp_ledger_last(&reader->decoder.ledger);
+
+	return last && last->closed;
 }
 
 void tp_reader_begin(struct tp_reader *reader, const char *name)
@@ -120,7 +145,7 @@ static int start_segment(struct tp_reader *reader, struct tp_record *record,
 			TP_MIN(item.segment.nr_events, TICKPROF_MAX_EVENTS);
 	else
 		note_damage(input);
-	input->unclosed |= input->nr_records && !reader->decoder.closed;
+	input->unclosed |= input->nr_records && !is_closed(reader);
 	input->tag = record->tag;
 	input->next_sequence = 0;
 	err = tp_decoder_segment(&reader->decoder,
@@ -228,7 +253,7 @@ static void warn_of_faults(struct tp_reader *reader)
 			"%s is cut off or damaged at byte %" PRIu64
 			"; it was read up to there",
 			input->name, input->position - input->skipping);
-	else if (input->unclosed || !reader->decoder.closed)
+	else if (input->unclosed || !is_closed(reader))
 		tp_warn(&reader->log,
 			"%s has no closing record: it was cut off, or is still being written (`tickctl dump` closes it); it was read as far as it goes",
 			input->name);

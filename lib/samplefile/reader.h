@@ -13,7 +13,7 @@
 #include <stdbool.h>
 
 #include "lib/base/error.h"
-#include "lib/samplefile/format.h"
+#include "lib/samplefile/gaps.h"
 
 /* The parent of an outermost frame, and the stack that has no frames. */
 #define TP_NO_STACK UINT32_MAX
@@ -53,6 +53,9 @@ struct tp_reader_ops {
 	int (*mark)(void *data, const struct tp_mark *mark);
 	int (*remark)(void *data, const struct tp_remark *remark);
 	int (*totals)(void *data, const struct tp_totals *totals);
+	/* Also gets each item that refers to nothing else, such as a mark. */
+	int (*plain_item)(void *data, enum tp_record_type type,
+			  const union tp_item *item);
 };
 
 /* Over all that a reader has read. taken = stored + lost + rotated_out. */
@@ -64,10 +67,14 @@ struct tp_account {
 	uint64_t rotated_out;
 	uint64_t duration_ns; /* of the segments that remain */
 	uint64_t cpu_time_ns; /* the same, times each one's CPUs */
+	/* What recording took of one CPU, in the time for which that is known. */
+	uint64_t cost_ns;
+	uint64_t costed_ns;
 	uint32_t nr_segments;
 	uint32_t nr_runs;
 };
 
+struct tp_ledger;
 struct tp_reader;
 
 /* Warnings of damage go to `log`, which may be NULL. NULL: out of memory. */
@@ -98,17 +105,26 @@ int tp_reader_read_path(struct tp_reader *reader, const char *path,
 			struct tp_error *error);
 
 /*
- * What --session-dir named stands for its current session. Returns `path`, or
- * `inner`, which has PATH_MAX bytes.
+ * If `path` is a folder that --session-dir named, gives its current session in
+ * `inner`, which has PATH_MAX bytes. Otherwise returns `path`.
  */
 const char *tp_session_within(const char *path, char *inner);
 
 /* May be called at any time, also in the middle of an input. */
 void tp_reader_account(const struct tp_reader *reader,
 		       struct tp_account *account);
+/*
+ * Appends all that is missing from what has been read: a profile is whole if
+ * and only if it has no gap. Returns 0 or -ENOMEM.
+ */
+int tp_reader_gaps(const struct tp_reader *reader, struct tp_gaps *gaps);
+/* Passes the gaps to tp_gaps_warn(). */
+void tp_reader_warn_of_gaps(const struct tp_reader *reader, const char *name,
+			    const struct tp_log *log);
+/* The ledger of what has been read, for a caller that continues a session. */
+struct tp_ledger *tp_reader_ledger(struct tp_reader *reader);
 
 /* Whether these first bytes of a file start a record. */
 bool tp_samplefile_recognise(const void *bytes, size_t size);
-const char *tp_loss_name(enum tp_loss loss);
 
 #endif

@@ -5,27 +5,9 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/bytes.h"
+#include "lib/samplefile/format.h"
 
 #define TP_RECORD_HEADER_SIZE 20
-#define TP_RECORD_MAX_PAYLOAD 65535
-
-/* Each type refers only to those above it. */
-enum tp_record_type {
-	TP_RECORD_SEGMENT,
-	TP_RECORD_EVENTS,
-	TP_RECORD_IMAGES,
-	TP_RECORD_SECTIONS,
-	TP_RECORD_SYMBOLS,
-	TP_RECORD_TASKS,
-	TP_RECORD_FRAMES,
-	TP_RECORD_STACKS,
-	TP_RECORD_SUMS,
-	TP_RECORD_READINGS,
-	TP_RECORD_MARKS,
-	TP_RECORD_REMARKS,
-	TP_RECORD_TOTALS,
-	TP_NR_RECORD_TYPES
-};
 
 /* A frame's first number: its image, above these flags. */
 #define TP_FRAME_FLAG_BITS 4
@@ -62,5 +44,9 @@ enum tp_record_status tp_record_parse(const uint8_t *bytes, size_t size,
 bool tp_record_intact(const uint8_t *bytes, const struct tp_record *record);
 /* How far it is to the next place after `bytes` where a record could start. */
 size_t tp_record_skip(const uint8_t *bytes, size_t size);
+
+/* Appends one item to a payload. `item` is the structure of that `type`. */
+void tp_item_put(struct tp_buffer *out, enum tp_record_type type,
+		 const void *item);
 
 #endif

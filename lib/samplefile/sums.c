@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/samplefile/sums.h"
-
 #include <errno.h>
+
+#include "lib/samplefile/private.h"
 
 #define CLASS_BYTES 3
 
@@ -46,7 +46,7 @@ static uint32_t find_sum(const struct tp_sums *sums, uint32_t stack)
 }
 
 static int new_sum(struct tp_sums *sums, const struct tp_sample *sample,
-		   uint32_t stack)
+		   uint32_t stack, uint64_t nr_samples)
 {
 	uint16_t *latest = &sums->latest_of_stack.items[stack];
 	size_t count = sums->values.count + 1 + sums->nr_weights;
@@ -59,7 +59,7 @@ static int new_sum(struct tp_sums *sums, const struct tp_sample *sample,
 	*latest = (uint16_t)sums->keys.count;
 	values = sums->values.items + sums->values.count;
 	sums->values.count = count;
-	values[0] = 1;
+	values[0] = nr_samples;
 	values[1] = sample->weights[0];
 	for (uint32_t i = 1; i < sums->nr_weights; i++)
 		values[1 + i] = sample->weights[i];
@@ -67,7 +67,7 @@ static int new_sum(struct tp_sums *sums, const struct tp_sample *sample,
 }
 
 int tp_sums_add(struct tp_sums *sums, const struct tp_sample *sample,
-		uint32_t task, uint32_t stack)
+		uint32_t task, uint32_t stack, uint64_t count)
 {
 	uint32_t class = sample->context | (uint32_t)sample->stack_end << 8 |
 			 (uint32_t)sample->flags << 16;
@@ -89,9 +89,9 @@ int tp_sums_add(struct tp_sums *sums, const struct tp_sample *sample,
 		return -ENOMEM;
 	at = find_sum(sums, stack);
 	if (!at)
-		return new_sum(sums, sample, stack);
+		return new_sum(sums, sample, stack, count);
 	values = sums->values.items + (at - 1) * (1 + (size_t)sums->nr_weights);
-	values[0]++;
+	values[0] += count;
 	for (uint32_t i = 0; i < sums->nr_weights; i++)
 		values[1 + i] += sample->weights[i];
 	return 0;
@@ -144,6 +144,7 @@ int tp_sums_drain(struct tp_sums *sums, struct tp_spool *spool)
 		tp_put_sleb(out, stack - last_stack);
 		for (uint32_t i = !odd_periods; i < sums->nr_weights; i++)
 			tp_put_uleb(out, values[1 + i]);
+		spool->nr_samples += values[0];
 		values += 1 + sums->nr_weights;
 		last = group;
 		last_stack = stack;

@@ -5,11 +5,9 @@
 #include <string.h>
 
 #include "lib/base/crc32.h"
-#include "lib/samplefile/schema.h"
-#include "lib/samplefile/sums.h"
+#include "lib/samplefile/private.h"
 
-/* Just under the point at which a table of 32,768 slots would double. */
-#define DEFAULT_MAX_NODES 23000U
+#define DEFAULT_MAX_SUMS 1500
 #define LARGEST_MAX_NODES (1U << 24)
 /* Lets a full writer finish a round of stacks that are all new. */
 #define SPARE_NODES 65536U
@@ -28,6 +26,7 @@ struct call {
 struct task_key {
 	uint32_t pid;
 	uint32_t tid;
+	uint32_t application;
 	char comm[TICKPROF_COMM_SIZE];
 };
 
@@ -52,12 +51,12 @@ struct tp_writer {
 	uint32_t path_length;
 	uint64_t path_frames[PATH_FRAMES];
 	uint32_t path_stacks[PATH_FRAMES];
-	/* A hit saves two look-ups. */
+	/* Recent calls. A hit saves a look-up in `frames` and one in `nodes`. */
 	struct call recent[RECENT_CALLS];
 };
 
-static int put_item(struct tp_writer *writer, enum tp_record_type type,
-		    const void *item)
+int tp_writer_item(struct tp_writer *writer, enum tp_record_type type,
+		   const void *item)
 {
 	tp_item_put(&writer->spool.pending[type], type, item);
 	return tp_spool_added(&writer->spool, type);
@@ -89,19 +88,20 @@ int tp_writer_open(struct tp_writer **result, const struct tp_segment *segment,
 		return -ENOMEM;
 	writer->ops = *ops;
 	writer->data = data;
-	writer->max_nodes = max_nodes ? max_nodes : DEFAULT_MAX_NODES;
+	writer->max_nodes = max_nodes ? max_nodes : TP_DEFAULT_MAX_NODES;
 	writer->last_task = TP_NOT_FOUND;
 	writer->spool.write = ops->write;
 	writer->spool.data = data;
 	writer->spool.tag = segment_tag(segment);
 	writer->sums.start_ns = segment->start_ns;
 	writer->sums.slice_ns = segment->slice_ns;
+	writer->sums.max_keys = DEFAULT_MAX_SUMS;
 	writer->sums.nr_weights = 1 + 2 * segment->nr_events;
 
 	header = &writer->spool.pending[TP_RECORD_SEGMENT];
 	tp_put_uint(header, TP_FORMAT_MAJOR, 2, false);
 	tp_put_uint(header, TP_FORMAT_MINOR, 2, false);
-	err = put_item(writer, TP_RECORD_SEGMENT, segment);
+	err = tp_writer_item(writer, TP_RECORD_SEGMENT, segment);
 	if (err)
 		tp_writer_free(writer);
 	else
@@ -142,7 +142,7 @@ int tp_writer_image(struct tp_writer *writer, const struct tp_image *image)
 	if (writer->image_described.items[item.id])
 		return writer->spool.error;
 	writer->image_described.items[item.id] = true;
-	return put_item(writer, TP_RECORD_IMAGES, &item);
+	return tp_writer_item(writer, TP_RECORD_IMAGES, &item);
 }
 
 /* Gives the file's id for an image, which it defines first if need be. */
@@ -167,7 +167,7 @@ int tp_writer_section(struct tp_writer *writer,
 	struct tp_section item = *section;
 	int err = use_image(writer, section->image, &item.image);
 
-	return err ? err : put_item(writer, TP_RECORD_SECTIONS, &item);
+	return err ? err : tp_writer_item(writer, TP_RECORD_SECTIONS, &item);
 }
 
 int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol)
@@ -180,28 +180,8 @@ int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol)
 		return err;
 	err = tp_keys_add(&writer->symbols,
 			  tp_key_pair(item.image, item.offset), &id);
-	return err <= 0 ? err : put_item(writer, TP_RECORD_SYMBOLS, &item);
-}
-
-int tp_writer_event(struct tp_writer *writer, const struct tp_event *event)
-{
-	return put_item(writer, TP_RECORD_EVENTS, event);
-}
-
-int tp_writer_reading(struct tp_writer *writer,
-		      const struct tp_reading *reading)
-{
-	return put_item(writer, TP_RECORD_READINGS, reading);
-}
-
-int tp_writer_mark(struct tp_writer *writer, const struct tp_mark *mark)
-{
-	return put_item(writer, TP_RECORD_MARKS, mark);
-}
-
-int tp_writer_remark(struct tp_writer *writer, const struct tp_remark *remark)
-{
-	return put_item(writer, TP_RECORD_REMARKS, remark);
+	return err <= 0 ? err :
+			  tp_writer_item(writer, TP_RECORD_SYMBOLS, &item);
 }
 
 static bool is_last_task(const struct tp_writer *writer,
@@ -209,8 +189,12 @@ static bool is_last_task(const struct tp_writer *writer,
 {
 	const struct task_key *last = &writer->last_key;
 
-	if (writer->last_task == TP_NOT_FOUND || last->tid != sample->tid ||
-	    last->pid != sample->pid)
+	if (writer->last_task == TP_NOT_FOUND)
+		return false;
+	if (sample->same_task)
+		return true;
+	if (last->tid != sample->tid || last->pid != sample->pid ||
+	    last->application != sample->application)
 		return false;
 	/* For so few bytes, a call of strncmp() costs three times as much. */
 	for (size_t i = 0; i < sizeof(last->comm); i++) {
@@ -231,6 +215,13 @@ static TP_NOINLINE int use_task(struct tp_writer *writer,
 	const struct task_key *stored;
 	int err;
 
+	if (sample->application) {
+		err = use_image(writer, sample->application, &task.application);
+		if (err)
+			return err;
+		task.application++;
+	}
+	key.application = sample->application;
 	memcpy(key.comm, sample->comm, strnlen(sample->comm, sizeof(key.comm)));
 	writer->last_key = key;
 	err = tp_intern_add(&writer->tasks, &key, sizeof(key),
@@ -241,7 +232,7 @@ static TP_NOINLINE int use_task(struct tp_writer *writer,
 	stored = tp_intern_key(&writer->tasks, writer->last_task);
 	task.comm = (const char *)stored + offsetof(struct task_key, comm);
 	task.id = writer->last_task;
-	return put_item(writer, TP_RECORD_TASKS, &task);
+	return tp_writer_item(writer, TP_RECORD_TASKS, &task);
 }
 
 /* Frames and stacks are numbered in order, so a record gives only its first. */
@@ -319,29 +310,23 @@ static TP_NOINLINE int use_callee(struct tp_writer *writer, uint32_t parent,
 }
 
 /* How many of the sample's outer frames are those of the last one. */
-static TP_NOINLINE uint32_t shared_depth(const struct tp_writer *writer,
-					 const struct tp_sample *sample)
+static uint32_t shared_depth(const struct tp_writer *writer,
+			     const struct tp_sample *sample)
 {
 	uint32_t most = TP_MIN(writer->path_length, sample->nr_frames);
-	const uint64_t *frame = sample->frames + sample->nr_frames;
-	const uint64_t *known = writer->path_frames;
-	const uint64_t *end = known + (most & ~3U);
+	uint32_t depth = TP_MIN(sample->nr_same, most);
 
-	while (known != end && known[0] == frame[-1] && known[1] == frame[-2] &&
-	       known[2] == frame[-3] && known[3] == frame[-4]) {
-		known += 4;
-		frame -= 4;
-	}
-	for (end = writer->path_frames + most; known != end; known++)
-		if (*known != *--frame)
-			break;
-	return (uint32_t)(known - writer->path_frames);
+	while (depth < most &&
+	       writer->path_frames[depth] ==
+		       sample->frames[sample->nr_frames - 1 - depth])
+		depth++;
+	return depth;
 }
 
 static int use_stack(struct tp_writer *writer, const struct tp_sample *sample,
 		     uint32_t *result)
 {
-	uint32_t depth = sample->nr_frames ? shared_depth(writer, sample) : 0;
+	uint32_t depth = shared_depth(writer, sample);
 	uint32_t stack = depth ? writer->path_stacks[depth - 1] : 0;
 
 	for (; depth < sample->nr_frames; depth++) {
@@ -369,33 +354,105 @@ static int use_stack(struct tp_writer *writer, const struct tp_sample *sample,
 	return 0;
 }
 
-/* A record of sums codes each against the last, so two drains can't share. */
+/*
+ * Each sum in a record is coded against the one before it, and a drain starts
+ * afresh. So every drain must end its record with a spill.
+ */
 static TP_NOINLINE int drain_sums(struct tp_writer *writer,
 				  const struct tp_totals *totals)
 {
 	tp_sums_drain(&writer->sums, &writer->spool);
 	if (totals)
-		put_item(writer, TP_RECORD_TOTALS, totals);
+		tp_writer_item(writer, TP_RECORD_TOTALS, totals);
 	return tp_spool_spill(&writer->spool);
 }
 
-int tp_writer_sample(struct tp_writer *writer, const struct tp_sample *sample)
+/* Makes room for a sum, and makes the sample's task the last one. */
+static inline int prepare_sum(struct tp_writer *writer,
+			      const struct tp_sample *sample)
 {
 	int err = writer->spool.error;
-	uint32_t stack;
 
 	if (!err && tp_sums_full(&writer->sums))
 		err = drain_sums(writer, NULL);
 	if (!err && !is_last_task(writer, sample))
 		err = overfull(writer) ? -E2BIG : use_task(writer, sample);
-	if (!err)
-		err = use_stack(writer, sample, &stack);
-	if (!err)
-		err = tp_sums_add(&writer->sums, sample, writer->last_task,
-				  stack);
-	if (!err)
-		writer->stored++;
 	return err;
+}
+
+static inline int add_sum(struct tp_writer *writer,
+			  const struct tp_sample *sample, uint32_t stack,
+			  uint64_t count)
+{
+	int err = tp_sums_add(&writer->sums, sample, writer->last_task, stack,
+			      count);
+
+	if (!err)
+		writer->stored += count;
+	return err;
+}
+
+int tp_writer_sample(struct tp_writer *writer, const struct tp_sample *sample)
+{
+	uint32_t stack;
+	int err = prepare_sum(writer, sample) ?:
+						use_stack(writer, sample, &stack);
+
+	if (!err)
+		return add_sum(writer, sample, stack, 1);
+	/* The next sample's hints refer to this one, which we do not know. */
+	writer->last_task = TP_NOT_FOUND;
+	writer->path_length = 0;
+	return err;
+}
+
+int tp_writer_stack(struct tp_writer *writer, uint32_t parent, uint64_t frame,
+		    uint32_t *stack)
+{
+	struct call call = { 0 };
+	int err = use_callee(writer, parent, frame, &call);
+
+	*stack = call.stack;
+	return err;
+}
+
+int tp_writer_sum(struct tp_writer *writer, const struct tp_sample *sample,
+		  uint32_t stack, uint64_t count)
+{
+	return prepare_sum(writer, sample) ?:
+		       add_sum(writer, sample, stack, count);
+}
+
+void tp_writer_hold_sums(struct tp_writer *writer, uint16_t max_sums)
+{
+	writer->sums.max_keys = max_sums;
+}
+
+void tp_writer_revise(struct tp_writer *writer,
+		      void (*revise)(void *data, struct tp_pending_sum *sum),
+		      void *data)
+{
+	const struct tp_sums *sums = &writer->sums;
+	uint64_t *values = sums->values.items;
+
+	tp_vec_for_each(key, &sums->keys) {
+		const struct tp_sum_group *group =
+			tp_intern_key(&sums->groups, key->group);
+		const struct task_key *task =
+			tp_intern_key(&writer->tasks, group->task);
+		struct tp_pending_sum sum = { task->pid, task->tid,
+					      (uint8_t)group->class,
+					      values[1] };
+
+		revise(data, &sum);
+		values[1] = sum.periods;
+		values += 1 + sums->nr_weights;
+	}
+}
+
+bool tp_writer_is_half_full(const struct tp_writer *writer)
+{
+	return writer->sums.keys.count >= writer->sums.max_keys / 2U;
 }
 
 int tp_writer_flush(struct tp_writer *writer, const struct tp_totals *totals)
@@ -404,6 +461,20 @@ int tp_writer_flush(struct tp_writer *writer, const struct tp_totals *totals)
 
 	item.stored = writer->stored;
 	return drain_sums(writer, &item);
+}
+
+int tp_writer_abandon(struct tp_writer *writer, struct tp_gap *gap,
+		      struct tp_totals *totals)
+{
+	uint64_t dropped = writer->stored - writer->spool.written.nr_samples;
+
+	tp_spool_rewind(&writer->spool);
+	gap->samples += dropped;
+	totals->lost[TP_LOSS_WRITER] += dropped;
+	totals->stored = writer->stored - dropped;
+	tp_writer_item(writer, TP_RECORD_GAPS, gap);
+	tp_writer_item(writer, TP_RECORD_TOTALS, totals);
+	return tp_spool_spill(&writer->spool);
 }
 
 bool tp_writer_full(const struct tp_writer *writer)
@@ -419,4 +490,9 @@ uint64_t tp_writer_stored(const struct tp_writer *writer)
 uint64_t tp_writer_size(const struct tp_writer *writer)
 {
 	return tp_spool_size(&writer->spool) + tp_sums_size(&writer->sums);
+}
+
+uint64_t tp_writer_pending(const struct tp_writer *writer)
+{
+	return tp_writer_size(writer) - writer->spool.written.size;
 }

@@ -13,6 +13,9 @@
 
 #include "lib/samplefile/format.h"
 
+/* Just under the point at which a table of 32,768 slots would double. */
+#define TP_DEFAULT_MAX_NODES 23000U
+
 struct tp_writer;
 
 struct tp_writer_ops {
@@ -33,10 +36,18 @@ struct tp_sample {
 	uint32_t pid;
 	uint32_t tid;
 	const char *comm; /* up to TICKPROF_COMM_SIZE bytes; needs no NUL */
+	uint32_t application; /* the image that the process runs; 0: unknown */
 	uint32_t cpu;
 	uint8_t context; /* enum tickprof_context */
 	uint8_t stack_end; /* enum tickprof_stack_end */
-	uint8_t flags; /* TICKPROF_SAMPLE_LATE, TICKPROF_SAMPLE_THROTTLED */
+	uint8_t flags; /* TICKPROF_SAMPLE_DEFERRED, TICKPROF_SAMPLE_THROTTLED */
+	/*
+	 * Optional hints, which save comparing. They refer to the sample that
+	 * this writer was given last: the same pid, tid, comm and application,
+	 * and at least so many outer frames the same.
+	 */
+	bool same_task;
+	uint32_t nr_same;
 	uint32_t nr_frames;
 	const uint64_t *frames; /* innermost first */
 	const uint64_t *weights; /* 1 + 2 * nr_events of them */
@@ -53,22 +64,56 @@ int tp_writer_open(struct tp_writer **result, const struct tp_segment *segment,
 /* Writes nothing: flush first. NULL is harmless. */
 void tp_writer_free(struct tp_writer *writer);
 
-int tp_writer_event(struct tp_writer *writer, const struct tp_event *event);
+/*
+ * Adds an event, reading, mark, remark or gap, or any other item that refers to
+ * no image. `item` is the structure of that `type`. The samples of a gap must be
+ * among the losses of the next totals.
+ */
+int tp_writer_item(struct tp_writer *writer, enum tp_record_type type,
+		   const void *item);
 /* A second description of an image in one segment is ignored. */
 int tp_writer_image(struct tp_writer *writer, const struct tp_image *image);
 int tp_writer_section(struct tp_writer *writer,
 		      const struct tp_section *section);
-/* So is a second symbol at one offset of one image. */
+/* A second symbol at one offset of one image is ignored. */
 int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol);
-int tp_writer_reading(struct tp_writer *writer,
-		      const struct tp_reading *reading);
-int tp_writer_mark(struct tp_writer *writer, const struct tp_mark *mark);
-int tp_writer_remark(struct tp_writer *writer, const struct tp_remark *remark);
 /* A sample that fails is not counted as stored. */
 int tp_writer_sample(struct tp_writer *writer, const struct tp_sample *sample);
 
+/* Samples that are summed but not yet written. Only `periods` may be changed. */
+struct tp_pending_sum {
+	uint32_t pid;
+	uint32_t tid;
+	uint8_t context;
+	uint64_t periods;
+};
+
+void tp_writer_revise(struct tp_writer *writer,
+		      void (*revise)(void *data, struct tp_pending_sum *sum),
+		      void *data);
+/* A full table of sums is written out without waiting for a flush. */
+bool tp_writer_is_half_full(const struct tp_writer *writer);
+
+/* The next three serve to copy sums from another segment. */
+
+/* Gives the stack in which `parent`, or 0 for none, has called `frame`. */
+int tp_writer_stack(struct tp_writer *writer, uint32_t parent, uint64_t frame,
+		    uint32_t *stack);
+/* Adds `count` samples, with `stack` in place of the sample's frames. */
+int tp_writer_sum(struct tp_writer *writer, const struct tp_sample *sample,
+		  uint32_t stack, uint64_t count);
+/* Holds more sums before writing them, so that more are added together. */
+void tp_writer_hold_sums(struct tp_writer *writer, uint16_t max_sums);
+
 /* Hands everything so far to the sink, and then the totals. */
 int tp_writer_flush(struct tp_writer *writer, const struct tp_totals *totals);
+/*
+ * After a failure: drops all that the sink has not taken, and tries to end the
+ * segment with `gap` and `totals`. It adds the dropped samples to both, as lost.
+ * Only tp_writer_free() may follow.
+ */
+int tp_writer_abandon(struct tp_writer *writer, struct tp_gap *gap,
+		      struct tp_totals *totals);
 
 /*
  * True when it is time for a new segment. A full writer still takes samples,
@@ -78,5 +123,7 @@ bool tp_writer_full(const struct tp_writer *writer);
 uint64_t tp_writer_stored(const struct tp_writer *writer);
 /* Bytes given to the sink, plus an upper bound on those still held back. */
 uint64_t tp_writer_size(const struct tp_writer *writer);
+/* An upper bound on the bytes still held back. */
+uint64_t tp_writer_pending(const struct tp_writer *writer);
 
 #endif

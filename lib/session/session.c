@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/session/session.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -16,7 +15,7 @@
 #include "lib/samplefile/format.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-/* Names sort as their numbers do, up to this one. */
+/* Names have eight digits, so that they sort as their numbers do. */
 #define MAX_NUMBER 99999999
 
 static int open_inside(int parent_fd, const char *name, bool create)
@@ -143,6 +142,7 @@ int tp_session_empty(const struct tp_sessions *sessions, const char *name,
 
 	if (fd < 0)
 		return fd == -ENOENT ? 0 : fd;
+	unlinkat(fd, TP_SESSION_MERGING, 0);
 	err = tp_segment_list(fd, &numbers);
 	tp_vec_for_each(number, &numbers.list)
 		if (!err && unlinkat(fd, tp_segment_name(*number, file), 0))
@@ -165,6 +165,7 @@ static int check_not_empty(const struct tp_sessions *sessions,
 	if (fd < 0 && fd != -ENOENT)
 		return fd;
 	if (fd >= 0) {
+		unlinkat(fd, TP_SESSION_MERGING, 0);
 		err = tp_segment_list(fd, &numbers);
 		close(fd);
 	}
@@ -216,23 +217,15 @@ static bool parse_numbered(const char *name, const char *prefix,
 int tp_list_numbered(int folder_fd, const char *prefix, const char *suffix,
 		     struct tp_numbers *numbers)
 {
-	int fd = openat(folder_fd, ".", FOLDER_FLAGS);
-	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
-	const struct dirent *entry;
+	struct tp_names names = { 0 };
+	int err = tp_list_entries(folder_fd, ".", &names);
 	uint32_t number;
-	int err = 0;
 
-	if (!folder) {
-		err = -errno;
-		if (fd >= 0)
-			close(fd);
-		return err;
-	}
-	while (!err && (entry = readdir(folder)))
-		if (parse_numbered(entry->d_name, prefix, suffix, &number) &&
+	tp_vec_for_each(name, &names.list)
+		if (parse_numbered(*name, prefix, suffix, &number) &&
 		    !tp_vec_push(&numbers->list, number))
 			err = -ENOMEM;
-	closedir(folder);
+	tp_names_free(&names);
 	tp_vec_sort(&numbers->list, compare_numbers);
 	return err;
 }
@@ -249,14 +242,20 @@ const char *tp_segment_name(uint32_t number, char name[TP_SEGMENT_NAME_SIZE])
 	return name;
 }
 
+int tp_session_create_file(int folder_fd, const char *name)
+{
+	int fd = openat(folder_fd, name,
+			O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC,
+			0600);
+
+	return fd < 0 ? -errno : fd;
+}
+
 int tp_segment_create(int folder_fd, uint32_t number)
 {
 	char name[TP_SEGMENT_NAME_SIZE];
-	int fd;
 
 	if (number > MAX_NUMBER)
 		return -EOVERFLOW;
-	fd = openat(folder_fd, tp_segment_name(number, name),
-		    O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
-	return fd < 0 ? -errno : fd;
+	return tp_session_create_file(folder_fd, tp_segment_name(number, name));
 }

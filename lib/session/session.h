@@ -2,7 +2,7 @@
 /*
  * The folders under SESSION_DIR/samples: `current`, and the saved ones. Each
  * holds numbered segment files. Below SESSION_DIR no link is ever followed, and
- * no file is deleted unless it is named like a segment.
+ * no file is deleted unless it is named like one of ours.
  */
 #ifndef TP_SESSION_SESSION_H
 #define TP_SESSION_SESSION_H
@@ -15,6 +15,8 @@
 #include "lib/settings/settings.h"
 
 #define TP_SESSION_CURRENT "current"
+/* In a session, the hidden file into which segments are being merged. */
+#define TP_SESSION_MERGING ".merging"
 #define TP_SESSION_MAX_NAME 128
 #define TP_SEGMENT_NAME_SIZE 20
 
@@ -52,7 +54,8 @@ int tp_list_numbered(int folder_fd, const char *prefix, const char *suffix,
 		     struct tp_numbers *numbers);
 int tp_segment_list(int folder_fd, struct tp_numbers *numbers);
 const char *tp_segment_name(uint32_t number, char name[TP_SEGMENT_NAME_SIZE]);
-/* Returns a descriptor for a new file that only its owner can read. */
+/* Both return a descriptor for a new file that only its owner can read. */
+int tp_session_create_file(int folder_fd, const char *name);
 int tp_segment_create(int folder_fd, uint32_t number);
 
 #endif

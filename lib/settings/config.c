@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The configuration file, as people edit it. */
+/* Settings as people write them: in a configuration file, and as options. */
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
@@ -139,9 +139,29 @@ static int read_file(struct tp_settings *settings, struct tp_error *error)
 	return err;
 }
 
-int tp_settings_finish(struct tp_settings *settings, struct tp_error *error)
+static int finish_group(void *values, struct tp_error *error)
 {
+	struct tp_settings *settings = values;
 	int err = settings->config[0] ? read_file(settings, error) : 0;
 
 	return err ? err : tp_settings_check(settings, error);
 }
+
+static void init_group(void *settings)
+{
+	tp_settings_init(settings);
+}
+
+static int set_in_group(void *settings, const struct tp_option *setting,
+			const char *value, struct tp_error *error)
+{
+	return tp_settings_set(settings, setting->name, value, error);
+}
+
+const struct tp_option_group tp_settings_group = {
+	.options = tp_settings_table,
+	.title = TP_SETTINGS_TITLE,
+	.init = init_group,
+	.set = set_in_group,
+	.finish = finish_group,
+};

@@ -2,6 +2,7 @@
 /*
  * The settings of a recording. Command lines, the configuration file and the
  * control protocol all spell them as a name and a value, read by one parser.
+ * To add one, give it a field here and a row in settings.c.
  */
 #ifndef TP_SETTINGS_SETTINGS_H
 #define TP_SETTINGS_SETTINGS_H
@@ -10,8 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "kernel/uapi/tickprof.h"
-#include "lib/base/error.h"
+#include "include/uapi/tickprof.h"
+#include "lib/base/proc.h"
+#include "lib/options/option.h"
 
 #define TP_DEFAULT_SESSION_DIR "/var/lib/tickprof"
 #define TP_DEFAULT_HZ 1000
@@ -41,48 +43,40 @@ struct tp_settings {
 	bool boot; /* collect what the driver sampled while the kernel started */
 	uint32_t idle_hz;
 	uint32_t nr_events;
-	char events[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];
 	uint32_t nr_events_dirs;
-	char events_dirs[TP_SETTINGS_MAX_EVENTS_DIRS][TP_SETTINGS_MAX_PATH];
 	uint64_t window_ns; /* TP_WINDOW_DEFAULT if not given; 0 for none */
 	uint32_t depth;
+	bool stacks; /* for perf's -g; they are recorded anyway */
 	uint32_t unwind; /* enum tp_unwind_mode */
-	uint32_t pid;
-	char images[TP_SETTINGS_MAX_IMAGES]; /* paths, parted by commas */
+	struct tp_pids pids;
 	uint32_t source; /* enum tp_source_kind */
 	uint64_t ring_bytes;
 	uint32_t max_overhead_permille;
 	uint64_t slice_ns; /* 0 keeps each sample's time */
 	uint64_t flush_ns;
-	char session_dir[TP_SETTINGS_MAX_PATH];
 	uint64_t max_size;
 	uint64_t ram_size;
 	uint32_t trigger_load_permille;
 	uint64_t trigger_time_ns;
 	uint32_t trigger_keep;
 	uint32_t separate; /* for opcontrol: see struct tp_segment */
-	char config[TP_SETTINGS_MAX_PATH];
 	uint32_t given; /* private: a bit for each setting that was set */
+	/* Arrays come last, since a near field takes less code to reach. */
+	char session_dir[TP_SETTINGS_MAX_PATH];
+	char events[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];
+	char events_dirs[TP_SETTINGS_MAX_EVENTS_DIRS][TP_SETTINGS_MAX_PATH];
+	char images[TP_SETTINGS_MAX_IMAGES]; /* paths, parted by commas */
+	char config[TP_SETTINGS_MAX_PATH];
 };
 
 void tp_settings_init(struct tp_settings *settings);
 
 /*
- * Sets "hz" to "500", say. Only "tick" takes a NULL value. Relative folders
+ * Sets "hz" to "500", say. Only a flag takes a NULL value. Relative folders
  * are made absolute. -ENOENT: there is no such setting; -EINVAL: a bad value.
  */
 int tp_settings_set(struct tp_settings *settings, const char *name,
 		    const char *value, struct tp_error *error);
-
-/*
- * Takes one setting from the front of a NULL-terminated argument list. Returns
- * how many words it took, 0 if the first is not a setting, or a negative errno.
- */
-int tp_settings_take_option(struct tp_settings *settings, char *const *argv,
-			    struct tp_error *error);
-
-/* After the last option: reads the --config file, if any, and checks it all. */
-int tp_settings_finish(struct tp_settings *settings, struct tp_error *error);
 
 /*
  * Reads "name = value" lines, and alters `text`. What `settings` has been given
@@ -106,7 +100,13 @@ int tp_settings_for_each(const struct tp_settings *settings,
 				      const char *value),
 			 void *data);
 
-/* The part of a --help that lists the settings. */
-extern const char tp_settings_help[];
+#define TP_SETTINGS_TITLE \
+	"Settings (TIME takes us, ms or s; SIZE takes K, M or G)"
+
+extern const struct tp_option tp_settings_table[];
+/* After the last option, this reads the --config file and checks the whole. */
+extern const struct tp_option_group tp_settings_group;
+/* For an option that names a folder, in TP_SETTINGS_MAX_PATH bytes. */
+extern const struct tp_option_limits tp_folder_limits;
 
 #endif

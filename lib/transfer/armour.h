@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A file as lines of text that survive a serial console; docs/transfer.md has
- * the format. Each line is checksummed and numbered, and each group of lines
- * has a parity line that can stand in for any one of them.
+ * A file as lines of text that survive a serial console;
+ * docs/internals/file-format.md has the format. Each line is checksummed and
+ * numbered, and each group of lines has a parity line that can stand in for any
+ * one of them.
  */
 #ifndef TP_TRANSFER_ARMOUR_H
 #define TP_TRANSFER_ARMOUR_H

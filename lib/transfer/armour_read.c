@@ -13,6 +13,7 @@
 /* Bounds on the search for the rest of a line that a message broke into. */
 #define MAX_MESSAGE_SIZE 16384
 #define MAX_JOINS_TRIED 2048
+#define MAX_STAMP_SIZE 128
 
 struct line_data {
 	uint8_t bytes[TP_ARMOUR_DATA_SIZE];
@@ -116,6 +117,63 @@ static int unwrap_line(struct scan *scan, const char *text, const char *end)
 	return count == DIGITS ? take_line(scan, digits) : 0;
 }
 
+/* The end of the row of text that holds `text`. */
+static const char *row_end(const char *text, const char *end)
+{
+	while (text < end && *text != '\n' && *text != '\r')
+		text++;
+	return text;
+}
+
+/* Where the last run of digits in a row starts. */
+static const char *last_run(const struct scan *scan, const char *row,
+			    const char *end)
+{
+	while (end > row && scan->values[(uint8_t)end[-1]] < 0)
+		end--;
+	while (end > row && scan->values[(uint8_t)end[-1]] >= 0)
+		end--;
+	return end;
+}
+
+/*
+ * A logger may put a time stamp, which has digits of its own, before each row of
+ * a wrapped line. With a `stamp_size`, each row loses that many bytes. With 0, it
+ * keeps only its last run of digits, which suits stamps that vary in length.
+ */
+static int unstamp_line(struct scan *scan, const char *text, const char *end,
+			size_t stamp_size)
+{
+	char digits[DIGITS];
+	size_t count = 0;
+
+	for (const char *row = text; row < end && count < DIGITS;) {
+		const char *stop = row_end(row, end);
+		size_t length;
+
+		if (row != text)
+			row = stamp_size ? row + TP_MIN(stamp_size,
+							(size_t)(stop - row)) :
+					   last_run(scan, row, stop);
+		length = TP_MIN(count_digits(scan, row, stop), DIGITS - count);
+		memcpy(digits + count, row, length);
+		count += length;
+		row = stop + (stop < end);
+	}
+	return count == DIGITS ? take_line(scan, digits) : 0;
+}
+
+/* What stands before the marker in its row. */
+static size_t stamp_size_at(const char *log, const char *marker)
+{
+	const char *row = marker;
+
+	while (row > log && marker - row < MAX_STAMP_SIZE && row[-1] != '\n' &&
+	       row[-1] != '\r')
+		row--;
+	return (size_t)(marker - row);
+}
+
 static const char *find_marker(const char *text, const char *end)
 {
 	const char *found = memmem(text, (size_t)(end - text), TP_ARMOUR_MARKER,
@@ -138,6 +196,12 @@ static int scan_log(struct scan *scan, const char *log, const char *end)
 				head + MAX_MESSAGE_SIZE :
 				next;
 		found = unwrap_line(scan, head, limit);
+		if (!found)
+			found = unstamp_line(scan, head, limit, 0);
+		if (!found)
+			found = unstamp_line(
+				scan, head, limit,
+				stamp_size_at(log, head - MARKER_SIZE));
 		if (!found)
 			found = rejoin_line(scan, head,
 					    count_digits(scan, head, limit),

@@ -14,14 +14,22 @@ static int send_frame(const struct tp_link *link, const uint8_t *frame,
 		      size_t size)
 {
 	struct pollfd room = { .fd = link->out, .events = POLLOUT };
-	int ready;
 
-	do
-		ready = poll(&room, 1, link->timeout_ms);
-	while (ready < 0 && errno == EINTR);
-	if (ready <= 0)
-		return ready ? -errno : -ETIMEDOUT;
-	return tp_write_all(link->out, frame, size);
+	/* A pipe takes a frame whole. A terminal may have room for only a part. */
+	while (size) {
+		int ready = poll(&room, 1, link->timeout_ms);
+		ssize_t sent = ready > 0 ? write(link->out, frame, size) : -1;
+
+		if (!ready)
+			return -ETIMEDOUT;
+		if (sent >= 0) {
+			frame += sent;
+			size -= (size_t)sent;
+		} else if (errno != EINTR && errno != EAGAIN) {
+			return -errno;
+		}
+	}
+	return 0;
 }
 
 int tp_link_send(const struct tp_link *link, enum tp_link_type type,
@@ -83,7 +91,7 @@ bool tp_link_is_silent(const struct tp_link *link)
 	struct pollfd waiting = { .fd = link->in, .events = POLLIN };
 	uint64_t silent_ns = tp_clock_ns(CLOCK_MONOTONIC) - link->heard_ns;
 
-	/* We may have been the slow one, with news still unread. */
+	/* If input is waiting, the delay was ours and not the other end's. */
 	return link->timeout_ms >= 0 &&
 	       silent_ns / TP_NS_PER_MS > (uint32_t)link->timeout_ms &&
 	       !poll(&waiting, 1, 0);

@@ -11,8 +11,9 @@
 #include "lib/base/buffer.h"
 #include "lib/base/bytes.h"
 
-/* A terminal on the way would change its line ends, and so be found out. */
-#define TP_LINK_GREETING "\x89tickprof link 1\r\n\n"
+/* A terminal that is not raw would change the line ends, and so be found out. */
+#define TP_LINK_NAME "\x89tickprof link 1"
+#define TP_LINK_GREETING TP_LINK_NAME "\r\n\n"
 #define TP_LINK_HEADER_SIZE 3
 /* A whole frame fits in one atomic write to a pipe. */
 #define TP_LINK_MAX_PAYLOAD (4096 - TP_LINK_HEADER_SIZE)
@@ -27,10 +28,12 @@ enum tp_link_type {
 	TP_LINK_GO =
 		'g', /* 4 bytes: the milliseconds of silence to put up with */
 	TP_LINK_INTERRUPT = 'i',
+	TP_LINK_HANG_UP = 'h', /* a raw terminal has no end of file */
 	/* To the host: */
 	TP_LINK_SAMPLES = 'S',
 	TP_LINK_STDOUT = 'O',
 	TP_LINK_STDERR = 'E',
+	TP_LINK_STARTED = 'B', /* sampling is on, and the command is running */
 	TP_LINK_WHOLE =
 		'W', /* the sample file is finished, and is worth keeping */
 	TP_LINK_EXIT = 'X', /* 1 byte: record's status */

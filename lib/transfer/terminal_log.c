@@ -8,9 +8,47 @@
 #include "lib/base/io.h"
 #include "lib/transfer/armour.h"
 
+#define ESCAPE '\033'
 #define MAX_LOG_SIZE (1U << 30)
 /* The marker and a line's digits would not turn up in a damaged sample file. */
 #define DIGITS_WANTED 16
+
+/*
+ * The length of the terminal's escape sequence at `text`, as ECMA-48 has them.
+ * An escape that is only noise on the line must not take much with it.
+ */
+static size_t escape_length(const char *text)
+{
+	const char *next = text + 1;
+
+	if (*text != ESCAPE)
+		return 0;
+	if (*next == ']') { /* a window's title, say */
+		next += strcspn(next, "\a\033\n");
+		return (size_t)(next - text) + (*next == '\a');
+	}
+	if (*next == '[')
+		next += 1 + strspn(next + 1, "0123456789:;<=>?");
+	while (*next >= ' ' && *next <= '/')
+		next++;
+	return (size_t)(next - text) + (*next >= '0' && *next < '~');
+}
+
+static void drop_escapes(struct tp_buffer *text)
+{
+	char *out = (char *)text->data;
+
+	for (const char *in = out; *in;) {
+		size_t length = escape_length(in);
+
+		if (length)
+			in += length;
+		else
+			*out++ = *in++;
+	}
+	*out = 0;
+	text->size = (size_t)(out - (char *)text->data);
+}
 
 /* NULs come from a noisy line, or from Windows, which may log in UTF-16. */
 static int read_log(const char *path, struct tp_buffer *text)
@@ -23,8 +61,8 @@ static int read_log(const char *path, struct tp_buffer *text)
 	for (size_t i = 0; i < text->size; i++)
 		if (text->data[i])
 			text->data[kept++] = text->data[i];
-	text->size = kept;
 	text->data[kept] = 0;
+	drop_escapes(text);
 	return 0;
 }
 
@@ -59,8 +97,9 @@ bool tp_terminal_log_recognise(const char *path)
 	return found;
 }
 
-int tp_terminal_log_extract(const char *path, const struct tp_log *log,
-			    struct tp_buffer *file, struct tp_error *error)
+int tp_terminal_log_extract(const char *path, const char *name,
+			    const struct tp_log *log, struct tp_buffer *file,
+			    struct tp_error *error)
 {
 	struct tp_armour_report report = { 0 };
 	struct tp_buffer text = { 0 };
@@ -68,7 +107,7 @@ int tp_terminal_log_extract(const char *path, const struct tp_log *log,
 
 	if (err) {
 		tp_buffer_free(&text);
-		return tp_fail_errno(error, err, "cannot read %s", path);
+		return tp_fail_errno(error, err, "cannot read %s", name);
 	}
 	err = tp_armour_read((const char *)text.data, text.size, file, &report);
 	tp_buffer_free(&text);
@@ -76,28 +115,28 @@ int tp_terminal_log_extract(const char *path, const struct tp_log *log,
 		return tp_fail(
 			error, -EBADMSG,
 			"no line of `tickctl send` in %s is intact; log the session to a file, rather than copy it from the screen",
-			path);
+			name);
 	if (err)
-		return tp_fail_errno(error, err, "cannot read %s", path);
+		return tp_fail_errno(error, err, "cannot read %s", name);
 	if (report.nr_files > 1)
 		tp_warn(log, "%s holds %u profiles, and only the last is read",
-			path, report.nr_files);
+			name, report.nr_files);
 	if (report.nr_missing)
 		tp_warn(log,
 			"%u lines of the profile in %s are missing or garbled; send it again into the same log, and the copies will mend each other",
-			report.nr_missing, path);
+			report.nr_missing, name);
 	return 0;
 }
 
 int tp_terminal_log_read(struct tp_reader *reader, const char *path,
-			 struct tp_error *error)
+			 const char *name, struct tp_error *error)
 {
 	struct tp_buffer file = { 0 };
-	int err = tp_terminal_log_extract(path, tp_reader_log(reader), &file,
-					  error);
+	int err = tp_terminal_log_extract(path, name, tp_reader_log(reader),
+					  &file, error);
 
 	if (!err) {
-		tp_reader_begin(reader, path);
+		tp_reader_begin(reader, name);
 		err = tp_reader_feed(reader, file.data, file.size, error);
 	}
 	tp_buffer_free(&file);

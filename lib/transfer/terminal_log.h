@@ -7,10 +7,14 @@
 #include "lib/samplefile/reader.h"
 
 bool tp_terminal_log_recognise(const char *path);
-/* Appends the sample file that was sent, and warns of what it lacks. */
-int tp_terminal_log_extract(const char *path, const struct tp_log *log,
-			    struct tp_buffer *file, struct tp_error *error);
+/*
+ * Appends the sample file that was sent, and warns of what it lacks. Messages
+ * call the log `name`.
+ */
+int tp_terminal_log_extract(const char *path, const char *name,
+			    const struct tp_log *log, struct tp_buffer *file,
+			    struct tp_error *error);
 int tp_terminal_log_read(struct tp_reader *reader, const char *path,
-			 struct tp_error *error);
+			 const char *name, struct tp_error *error);
 
 #endif

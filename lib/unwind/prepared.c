@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,10 +13,11 @@
 #include "lib/base/crc32.h"
 #include "lib/base/io.h"
 #include "lib/base/text.h"
+#include "lib/device/device.h"
 
 #define MAGIC "TPRULES1"
-#define HEADER_SIZE (sizeof(MAGIC) - 1)
-#define RECORD_SIZE 24U
+#define HEADER_SIZE TP_PREPARED_HEADER_SIZE
+#define RECORD_SIZE TP_PREPARED_RECORD_SIZE
 #define CHECKED_SIZE (RECORD_SIZE - 4)
 #define NEIGHBOURS 16U
 
@@ -54,19 +56,43 @@ int tp_prepared_open(const char *dir, struct tp_elf *elf)
 	return fd;
 }
 
-static bool decode(const uint8_t *record, struct tickprof_rule_range *range)
+void tp_prepared_dirs_find(struct tp_prepared_dirs *dirs)
 {
-	struct tp_cursor cursor = tp_cursor_over(record, RECORD_SIZE, false);
+	const char *dir = getenv(TP_PREPARED_DIR_VARIABLE);
 
-	range->start = tp_get_u32(&cursor);
-	range->end = tp_get_u32(&cursor);
-	range->rule.cfa_offset = (int32_t)tp_get_u32(&cursor);
-	range->rule.return_slot = (int16_t)tp_get_u16(&cursor);
-	range->rule.fp_slot = (int16_t)tp_get_u16(&cursor);
-	range->rule.fp2_slot = (int16_t)tp_get_u16(&cursor);
-	range->rule.kind = tp_get_u8(&cursor);
-	range->rule.cfa_reg = tp_get_u8(&cursor);
-	return tp_get_u32(&cursor) == tp_crc32(0, record, CHECKED_SIZE);
+	if (!dir || !*dir)
+		dir = TP_PREPARED_DIR;
+	dirs->installed = access(dir, X_OK) ? "" : dir;
+	if (tp_path_beside_program(dirs->kit, "rules") ||
+	    access(dirs->kit, X_OK))
+		dirs->kit[0] = '\0';
+}
+
+int tp_prepared_open_any(const struct tp_prepared_dirs *dirs,
+			 struct tp_elf *elf)
+{
+	int fd = -ENOENT;
+
+	if (dirs->installed[0])
+		fd = tp_prepared_open(dirs->installed, elf);
+	if (fd < 0 && dirs->kit[0])
+		fd = tp_prepared_open(dirs->kit, elf);
+	return fd;
+}
+
+bool tp_prepared_decode(const uint8_t *record,
+			struct tickprof_rule_range *range)
+{
+	range->start = tp_load32(record, false);
+	range->end = tp_load32(record + 4, false);
+	range->rule.cfa_offset = (int32_t)tp_load32(record + 8, false);
+	range->rule.return_slot = (int16_t)tp_load16(record + 12, false);
+	range->rule.fp_slot = (int16_t)tp_load16(record + 14, false);
+	range->rule.fp2_slot = (int16_t)tp_load16(record + 16, false);
+	range->rule.kind = record[18];
+	range->rule.cfa_reg = record[19];
+	return tp_load32(record + CHECKED_SIZE, false) ==
+	       tp_crc32(0, record, CHECKED_SIZE);
 }
 
 static size_t read_records(int fd, uint64_t first, size_t count,
@@ -101,7 +127,7 @@ void tp_prepared_find(int fd, uint32_t bias, struct tp_rule_set *set)
 	}
 	count = read_records(fd, low, 2 * (size_t)NEIGHBOURS, records);
 	for (size_t i = 0; i < count; i++)
-		if (decode(records + i * RECORD_SIZE, &range))
+		if (tp_prepared_decode(records + i * RECORD_SIZE, &range))
 			tp_rule_set_add(set, range.start - bias,
 					range.end - bias, &range.rule);
 }

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "daemon/driver.h"
-#include "kernel/uapi/tickprof_boot.h"
+#include "daemon/source/driver/driver.h"
+#include "include/uapi/tickprof_boot.h"
 
 int driver_boot_collect(struct driver_source *driver, struct tp_error *error)
 {
@@ -29,7 +29,7 @@ static int remark(const struct driver_source *driver, struct tp_writer *writer,
 	const struct tp_remark item = { driver->boot.start_ns, text };
 
 	snprintf(text, sizeof(text), "%u of the boot's marks %s", count, what);
-	return count ? tp_writer_remark(writer, &item) : 0;
+	return count ? tp_writer_item(writer, TP_RECORD_REMARKS, &item) : 0;
 }
 
 int driver_boot_write(const struct driver_source *driver,
@@ -48,7 +48,7 @@ int driver_boot_write(const struct driver_source *driver,
 		if (mark.time_ns == TICKPROF_MARK_UNTIMED)
 			nr_untimed++;
 		else
-			err = tp_writer_mark(writer, &mark);
+			err = tp_writer_item(writer, TP_RECORD_MARKS, &mark);
 	}
 	if (!err)
 		err = remark(

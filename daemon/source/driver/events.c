@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/events.h"
-
+/*
+ * Only tickctl can read event tables. The daemon runs it with the driver's
+ * descriptor, to put the events on counters and say what they are.
+ */
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "lib/events/selection.h"
+#include "daemon/source/driver/driver.h"
+#include "include/uapi/tickprof_counter.h"
+#include "lib/control/events.h"
+#include "lib/control/socket.h"
+#include "lib/device/trust.h"
 
 struct events {
-	struct tp_selection selection;
 	struct tp_event records[TICKPROF_MAX_EVENTS];
+	struct tp_message message; /* the reply holds the records' strings */
 };
 
 /* What TICKPROF_IOC_CONFIGURE is going to choose. */
@@ -34,88 +44,110 @@ static uint32_t window_to_ask(const struct tp_settings *settings)
 	return settings->tick ? 0 : TICKPROF_WINDOW_AUTO;
 }
 
-static int choose(struct tp_selection *selection, int driver_fd,
-		  const struct tp_settings *settings, struct tp_error *error)
+static void write_request(struct tp_message *request, int driver_fd,
+			  const struct tp_settings *settings,
+			  const struct tickprof_info *info)
 {
-	const char *dirs[TP_SETTINGS_MAX_EVENTS_DIRS];
-	struct tickprof_info info;
-	int result;
-
-	if (ioctl(driver_fd, TICKPROF_IOC_INFO, &info))
-		return tp_fail_errno(error, -errno, "cannot ask the driver");
+	tp_message_init(request, "select");
+	tp_message_add_number(request, "driver-fd", (uint64_t)driver_fd);
+	tp_message_add_number(request, "period-ns",
+			      period_to_come(settings, info));
+	tp_message_add_number(request, "window-ns", window_to_ask(settings));
 	for (uint32_t i = 0; i < settings->nr_events_dirs; i++)
-		dirs[i] = settings->events_dirs[i];
-	result = tp_selection_open(selection, driver_fd, dirs,
-				   settings->nr_events_dirs, error);
-	for (uint32_t i = 0; !result && i < settings->nr_events; i++)
-		result =
-			tp_selection_add(selection, settings->events[i], error);
-	if (result)
-		return result;
-	selection->request.period_ns = period_to_come(settings, &info);
-	selection->request.window_ns = window_to_ask(settings);
-	return tp_selection_submit(selection, TICKPROF_IOC_COUNTER_SELECT,
-				   error);
+		tp_message_add(request, "events-dir", settings->events_dirs[i]);
+	for (uint32_t i = 0; i < settings->nr_events; i++)
+		tp_message_add(request, "event", settings->events[i]);
 }
 
-static struct tp_event record_of(const struct tp_selection *selection,
-				 uint32_t index)
+static _Noreturn void become_tickctl(const char *path, int control_fd,
+				     int driver_fd)
 {
-	const struct tp_choice *choice = &selection->choices[index];
-	struct tp_event record = {
-		.index = index,
-		.name = choice->kind.name,
-		.alias = choice->kind.alias,
-		.description = choice->kind.description,
-		.cpu_type = selection->catalog.cpu_type,
-		.unit_mask_description = choice->unit_mask_description,
-		.code = choice->kind.code,
-		.unit_mask = choice->unit_mask,
-		.count = choice->count,
-	};
+	char number[16];
 
-	if (choice->modes & TICKPROF_COUNTER_NO_KERNEL)
-		record.flags |= TP_EVENT_NO_KERNEL;
-	if (choice->modes & TICKPROF_COUNTER_NO_USER)
-		record.flags |= TP_EVENT_NO_USER;
-	return record;
+	/* Unlike the original, a copy stays open across the exec. */
+	snprintf(number, sizeof(number), "%d",
+		 fcntl(control_fd, F_DUPFD, STDERR_FILENO + 1));
+	fcntl(driver_fd, F_SETFD, 0);
+	execl(path, "tickctl", "events", "--control-fd", number, (char *)NULL);
+	_exit(EXIT_FAILURE);
+}
+
+/* Sends `message` to a new process of the program, and puts the reply there. */
+static int exchange(const char *path, int driver_fd, const int fds[2],
+		    struct tp_message *message)
+{
+	pid_t pid = fork();
+	int err = pid < 0 ? -errno : 0;
+
+	if (!pid)
+		become_tickctl(path, fds[1], driver_fd);
+	close(fds[1]);
+	if (!err)
+		err = tp_control_send(fds[0], message);
+	if (!err)
+		err = tp_control_receive(fds[0], message);
+	close(fds[0]);
+	while (pid > 0 && waitpid(pid, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	return err;
+}
+
+static int ask_tickctl(int driver_fd, struct tp_message *message,
+		       struct tp_error *error)
+{
+	char path[PATH_MAX];
+	int err = tp_find_program(path, "tickctl", error);
+	int fds[2];
+
+	if (err == -ENOENT)
+		return tp_fail(
+			error, err,
+			"--event needs tickctl, which belongs in the same folder as tickprofd");
+	if (!err)
+		err = tp_control_pair(fds, error);
+	if (err)
+		return err;
+	err = exchange(path, driver_fd, fds, message);
+	if (err == -EPIPE || err == -EPROTONOSUPPORT)
+		return tp_fail(
+			error, -EPROTO,
+			"%s did not set up the events; install it together with tickprofd, and run `tickctl shutdown`",
+			path);
+	return err ? tp_fail_errno(error, err, "cannot run %s", path) : 0;
 }
 
 int events_select(struct events **events, struct source *source, int driver_fd,
 		  const struct tp_settings *settings, const struct tp_log *log,
 		  struct tp_error *error)
 {
-	struct tp_selection *selection;
-	int result;
+	const struct driver_source *driver =
+		container_of(source, struct driver_source, source);
+	struct tp_message *message;
+	int err;
 
 	*events = NULL;
 	if (!settings->nr_events)
 		return 0;
-	*events = calloc(1, sizeof(**events));
+	*events = malloc(sizeof(**events));
 	if (!*events)
 		return tp_fail_errno(error, -ENOMEM,
 				     "cannot set up the events");
-	selection = &(*events)->selection;
-	result = choose(selection, driver_fd, settings, error);
-	if (result)
-		return result;
-	for (uint32_t i = 0; i < settings->nr_events; i++) {
-		(*events)->records[i] = record_of(selection, i);
-		if (selection->request.counters[i].result_flags &
-		    TICKPROF_COUNTER_FILTERED_BY_SAMPLE)
-			tp_warn(log,
-				"the counter of %s cannot tell kernel from user mode, so each sample's mode decides",
-				selection->choices[i].kind.name);
-	}
+	message = &(*events)->message;
+	write_request(message, driver_fd, settings, &driver->info);
+	err = ask_tickctl(driver_fd, message, error);
+	if (!err)
+		err = tp_message_read_reply(message, log, error);
+	if (err)
+		return err;
+	for (uint32_t i = 0; i < settings->nr_events; i++)
+		tp_message_get_event(message, i, &(*events)->records[i]);
 	source->events = (*events)->records;
 	source->nr_events = settings->nr_events;
-	source->window_ns = selection->request.window_ns;
+	source->window_ns = tp_message_get_number(message, "window-ns");
 	return 0;
 }
 
 void events_free(struct events *events)
 {
-	if (events)
-		tp_selection_close(&events->selection);
 	free(events);
 }

@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "daemon/driver.h"
+#include "daemon/source/driver/driver.h"
 
 /* The name that ends a note, or NULL if it doesn't end. */
 static const char *name_in(const struct tickprof_record *note, size_t offset)
@@ -15,6 +15,19 @@ static const char *name_in(const struct tickprof_record *note, size_t offset)
 	if (note->size <= offset || !memchr(name, 0, note->size - offset))
 		return NULL;
 	return name;
+}
+
+static int open_new_file(const struct driver_source *driver,
+			 const struct tp_image *image)
+{
+	bool has_path = !(image->flags & TICKPROF_IMAGE_DELETED) &&
+			image_is_at(image, image->name);
+	unsigned long id = image->id;
+	int fd = ioctl(driver->fd, TICKPROF_IOC_OPEN_IMAGE, id);
+
+	if (!has_path)
+		ioctl(driver->fd, TICKPROF_IOC_WANT_IMAGE, id);
+	return fd < 0 && has_path ? image_open_at(image, image->name) : fd;
 }
 
 static void take_image(struct driver_source *driver,
@@ -38,10 +51,7 @@ static void take_image(struct driver_source *driver,
 		image.anchor_symbol = TICKPROF_ANCHOR_SYMBOL;
 		image.anchor_address = driver->info.anchor_address;
 	} else if (image.kind == TICKPROF_IMAGE_FILE) {
-		fd = ioctl(driver->fd, TICKPROF_IOC_OPEN_IMAGE,
-			   (unsigned long)image.id);
-		if (fd < 0 && !(image.flags & TICKPROF_IMAGE_DELETED))
-			fd = image_open_at(&image, image.name);
+		fd = open_new_file(driver, &image);
 		driver->last_image = TP_MAX(driver->last_image, image.id);
 	}
 	images_add(driver->source.images, &image, fd);
@@ -49,21 +59,13 @@ static void take_image(struct driver_source *driver,
 		close(fd);
 }
 
-static struct driver_maps *find_maps(const struct driver_source *driver,
-				     uint32_t id)
+const struct driver_maps *driver_notes_maps(const struct driver_source *driver,
+					    uint32_t id)
 {
-	for (size_t i = driver->maps.count; i--;)
+	for (size_t i = driver->maps.count; id && i--;)
 		if (driver->maps.items[i].id == id)
 			return &driver->maps.items[i];
 	return NULL;
-}
-
-const struct mappings *driver_notes_maps(const struct driver_source *driver,
-					 uint32_t id)
-{
-	const struct driver_maps *maps = id ? find_maps(driver, id) : NULL;
-
-	return maps ? &maps->mappings : NULL;
 }
 
 static void take_maps(struct driver_source *driver,
@@ -75,14 +77,11 @@ static void take_maps(struct driver_source *driver,
 	    note->nr_mappings > (note->header.size - sizeof(*note)) /
 					sizeof(note->mappings[0]))
 		return;
-	maps = find_maps(driver, note->id);
-	if (!maps) {
-		if (!tp_vec_extend(&driver->maps, driver->maps.count + 1))
-			return;
-		maps = &driver->maps.items[driver->maps.count - 1];
-		maps->id = note->id;
-	}
+	if (!tp_vec_push(&driver->maps, (struct driver_maps){ .id = note->id }))
+		return;
+	maps = &driver->maps.items[driver->maps.count - 1];
 	maps->round = driver->round;
+	maps->partial = note->header.flags & TICKPROF_MAPS_PARTIAL;
 	for (uint32_t i = 0; i < note->nr_mappings; i++)
 		mappings_insert(&maps->mappings, &note->mappings[i]);
 }
@@ -142,13 +141,14 @@ static bool is_remembered(void *data, uint32_t id)
 	return id > driver->forgotten_up_to;
 }
 
-/* Two rounds on, the samples and mappings from before FORGET have passed. */
+/* After two rounds, all samples and mappings from before FORGET have been read. */
 static void prune_images(struct driver_source *driver)
 {
 	struct images *images = driver->source.images;
 
 	if (driver->forgotten_up_to) {
-		if (driver->round != driver->prune_round)
+		if ((int32_t)(driver->round - driver->prune_round) < 0 ||
+		    images_are_kept(images))
 			return;
 		images_prune(images, is_remembered, driver);
 		driver->forgotten_up_to = 0;
@@ -171,6 +171,7 @@ void driver_notes_end_round(struct driver_source *driver)
 	}
 	driver->maps.count = kept;
 	ioctl(driver->fd, TICKPROF_IOC_RELEASE_FILES, 0UL);
+	images_end_round(driver->source.images);
 	prune_images(driver);
 	driver->round++;
 }

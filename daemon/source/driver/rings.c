@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The driver's rings. This is the daemon's work for each sample. */
+/* The driver's rings. */
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
-#include "daemon/driver.h"
+#include "daemon/source/driver/driver.h"
 
 #define MAX_SNAPSHOT_TRIES 100000
-#define UNRESOLVED (TICKPROF_FRAME_RAW | TICKPROF_FRAME_ANON)
-#define STORED_FLAGS (TICKPROF_SAMPLE_LATE | TICKPROF_SAMPLE_THROTTLED)
+
+/* Only a build for ARMv5 or older can meet such a cache. */
+#if defined(__arm__) && __ARM_ARCH < 6
+#define CACHE_MAY_BE_VIRTUALLY_TAGGED true
+#else
+#define CACHE_MAY_BE_VIRTUALLY_TAGGED false
+#endif
 
 static size_t mapping_size(const struct driver_source *driver)
 {
@@ -18,7 +24,11 @@ static size_t mapping_size(const struct driver_source *driver)
 
 int driver_rings_map(struct driver_source *driver, struct tp_error *error)
 {
-	if (!tp_vec_reserve(&driver->rings, driver->info.nr_cpus))
+	size_t depth = driver->config.depth;
+
+	driver->stacks = calloc(driver->info.nr_cpus * depth, sizeof(uint64_t));
+	if (!driver->stacks ||
+	    !tp_vec_reserve(&driver->rings, driver->info.nr_cpus))
 		return tp_fail_errno(error, -ENOMEM, "cannot map the rings");
 	for (uint32_t cpu = 0; cpu < driver->info.nr_cpus; cpu++) {
 		void *start =
@@ -37,6 +47,7 @@ int driver_rings_map(struct driver_source *driver, struct tp_error *error)
 				.data = (uint8_t *)start +
 					driver->config.ring_data_offset,
 				.cpu = cpu,
+				.stack_end = driver->stacks + (cpu + 1) * depth,
 			};
 	}
 	return 0;
@@ -47,9 +58,10 @@ void driver_rings_unmap(struct driver_source *driver)
 	tp_vec_for_each(ring, &driver->rings)
 		munmap(ring->page, mapping_size(driver));
 	tp_vec_free(&driver->rings);
+	free(driver->stacks);
 }
 
-/* If the page never settles, the last snapshot stands for another round. */
+/* If the driver keeps changing the page, the last copy serves for this round. */
 static void take_snapshot(struct driver_ring *ring)
 {
 	struct tickprof_ring_page copy;
@@ -71,121 +83,42 @@ static void take_snapshot(struct driver_ring *ring)
 	}
 }
 
-void driver_rings_snapshot(struct driver_source *driver)
+bool driver_rings_withhold(const struct driver_source *driver)
 {
 	tp_vec_for_each(ring, &driver->rings)
+		if (__atomic_load_n(&ring->page->withholding, __ATOMIC_RELAXED))
+			return true;
+	return false;
+}
+
+void driver_rings_snapshot(struct driver_source *driver)
+{
+	/* Until the driver flushes, or releases samples, we would read a stale head. */
+	if (CACHE_MAY_BE_VIRTUALLY_TAGGED || driver_rings_withhold(driver))
+		ioctl(driver->fd, TICKPROF_IOC_SYNC, 0UL);
+	tp_vec_for_each(ring, &driver->rings)
 		take_snapshot(ring);
-}
-
-static const struct tickprof_stack_copy *
-copy_in(const struct tickprof_sample *record, const uint64_t *after_frames)
-{
-	const struct tickprof_stack_copy *copy = (const void *)after_frames;
-	size_t room = (size_t)((const char *)record + record->header.size -
-			       (const char *)copy);
-
-	if (!(record->header.flags & TICKPROF_SAMPLE_COPY) ||
-	    !record->nr_frames || room < sizeof(*copy) ||
-	    copy->size > room - sizeof(*copy))
-		return NULL;
-	return copy;
-}
-
-/* The rare path: the walk is unfinished, or has addresses for frames. */
-static void finish_stack(struct driver_source *driver,
-			 const struct tickprof_sample *record,
-			 struct tp_sample *sample)
-{
-	const struct mappings *maps = driver_notes_maps(driver, record->maps);
-	const struct tickprof_stack_copy *copy =
-		copy_in(record, sample->frames + sample->nr_frames);
-
-	memcpy(driver->frames, sample->frames,
-	       sample->nr_frames * sizeof(*sample->frames));
-	sample->frames = driver->frames;
-	if (copy && !maps)
-		sample->stack_end = TICKPROF_END_NO_MAPPINGS;
-	/* Unwinding our own stacks would only make more of them to unwind. */
-	else if (copy && driver->unwinder && sample->pid != driver->own_pid)
-		sample->nr_frames = unwinder_finish(
-			driver->unwinder, copy, maps, driver->frames,
-			sample->nr_frames, driver->source.depth,
-			&sample->stack_end);
-	sample->nr_frames =
-		mappings_resolve(maps, driver->source.images, driver->frames,
-				 sample->nr_frames, &sample->stack_end);
-}
-
-static bool has_addresses(const uint64_t *frames, uint32_t nr_frames)
-{
-	uint32_t high_bits = 0;
-
-	for (; nr_frames >= 4; nr_frames -= 4, frames += 4)
-		high_bits |= (uint32_t)((frames[0] | frames[1] | frames[2] |
-					 frames[3]) >>
-					32);
-	while (nr_frames--)
-		high_bits |= (uint32_t)(*frames++ >> 32);
-	return high_bits & (uint32_t)(UNRESOLVED >> 32);
-}
-
-static bool unpack(struct driver_source *driver,
-		   const struct tickprof_sample *record,
-		   struct tp_sample *sample)
-{
-	uint32_t nr_weights = driver->config.nr_weights;
-
-	if (record->header.size < sizeof(*record) ||
-	    record->nr_frames > TICKPROF_MAX_DEPTH ||
-	    record->header.size - sizeof(*record) <
-		    (nr_weights + record->nr_frames) * sizeof(uint64_t))
-		return false;
-	sample->time_ns = record->time_ns;
-	sample->pid = record->pid;
-	sample->tid = record->tid;
-	sample->comm = record->comm;
-	sample->context = record->context;
-	sample->stack_end = record->stack_end;
-	sample->flags = record->header.flags & STORED_FLAGS;
-	sample->nr_frames = record->nr_frames;
-	sample->weights = (const void *)record->data;
-	sample->frames = sample->weights + nr_weights;
-	if (record->header.flags & TICKPROF_SAMPLE_COPY ||
-	    has_addresses(sample->frames, sample->nr_frames))
-		finish_stack(driver, record, sample);
-	return true;
 }
 
 static void consume(struct driver_source *driver, struct driver_ring *ring,
 		    const struct source_sink *sink)
 {
 	uint32_t ring_bytes = driver->config.ring_bytes;
-	uint32_t left = ring->snapshot.head - ring->tail;
+	uint32_t left = TP_MIN(ring->snapshot.head - ring->tail, ring_bytes);
 	uint32_t offset = ring->tail & (ring_bytes - 1);
-	struct tp_sample sample = { .cpu = ring->cpu };
-	uint32_t nr_read = 0;
 
-	/* What makes no sense is passed over, and shows up as lost. */
-	while (left && left <= ring_bytes) {
-		const void *at = ring->data + offset;
-		const struct tickprof_record *header = at;
-		uint32_t size = header->size;
+	/* No record crosses the end of the ring. */
+	for (; left; offset = 0) {
+		uint32_t size = TP_MIN(left, ring_bytes - offset);
 
-		if (!size || size % 8 || size > left ||
-		    size > ring_bytes - offset)
-			break;
-		if (header->type == TICKPROF_RECORD_SAMPLE &&
-		    unpack(driver, at, &sample)) {
-			sink->sample(sink->data, &sample);
-			nr_read++;
-		}
+		ring->nr_read += driver_samples_deliver(
+			driver, ring, ring->data + offset,
+			ring->data + offset + size, sink);
+		ring->tail += size;
 		left -= size;
-		offset = (offset + size) & (ring_bytes - 1);
 	}
-	ring->nr_read += nr_read;
 	ring->tail = ring->snapshot.head;
-	/* Our reads are done before the driver may write there again. */
-	__atomic_store_n(&ring->page->tail, ring->tail, __ATOMIC_RELEASE);
+	driver_ring_give_back(ring, ring->tail);
 }
 
 static void add_counts(struct source_counts *counts,

@@ -3,8 +3,17 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "daemon/driver.h"
+#include "daemon/source/driver/driver.h"
+#include "lib/device/ration.h"
 #include "lib/device/device.h"
+#include "lib/device/trust.h"
+
+#define LEAST_RING_BYTES (32U << 10)
+/* The driver's and the writer's defaults, which we override only if memory is short. */
+#define USUAL_RING_BYTES (256U << 10)
+#define LARGEST_DEFAULT_RING_BYTES (2U << 20)
+#define USUAL_RULE_CACHE_BYTES (512U << 10)
+#define MAX_PASSES 3
 
 static struct driver_source *driver_of(struct source *source)
 {
@@ -29,30 +38,34 @@ static void driver_drain(struct source *source, const struct source_sink *sink)
 {
 	struct driver_source *driver = driver_of(source);
 
-	driver_rings_snapshot(driver);
-	driver_notes_read(driver, sink);
-	driver_rings_consume(driver, sink);
-	if (driver->unwinder)
-		unwinder_end_round(driver->unwinder);
+	/* Withheld samples may need the notes of this round. */
+	for (int pass = 0; pass < MAX_PASSES; pass++) {
+		driver_rings_snapshot(driver);
+		driver_notes_read(driver, sink);
+		driver_rings_consume(driver, sink);
+		if (!driver_rings_withhold(driver))
+			break;
+	}
+	unwinder_end_round(source->unwinder);
 	driver_notes_end_round(driver);
+}
+
+static void driver_pace(struct source *source, uint32_t stride,
+			struct source_cost *cost)
+{
+	struct tickprof_pace pace = { .stride = stride };
+
+	if (ioctl(driver_of(source)->fd, TICKPROF_IOC_PACE, &pace))
+		return;
+	cost->interrupt_ns += pace.interrupt_ns;
+	cost->worker_ns += pace.worker_ns;
+	cost->stride = pace.stride;
 }
 
 static int driver_name_frame(struct source *source, uint64_t frame,
 			     struct tp_writer *writer)
 {
-	struct tickprof_name_query query = {
-		.image = tp_frame_image(frame),
-		.offset = tp_frame_offset(frame) -
-			  !(frame & TICKPROF_FRAME_EXACT),
-	};
-	struct tp_symbol symbol = { .image = query.image, .name = query.name };
-
-	if (ioctl(driver_of(source)->fd, TICKPROF_IOC_NAME, &query))
-		return 0;
-	query.name[sizeof(query.name) - 1] = '\0';
-	symbol.offset = query.offset;
-	symbol.size = query.size;
-	return tp_writer_symbol(writer, &symbol);
+	return driver_names_write(driver_of(source), frame, writer);
 }
 
 static int driver_begin_run(struct source *source, struct tp_writer *writer)
@@ -64,9 +77,10 @@ static void driver_close(struct source *source)
 {
 	struct driver_source *driver = driver_of(source);
 
-	unwinder_free(driver->unwinder);
+	unwinder_free(source->unwinder);
 	events_free(driver->events);
 	driver_notes_free(driver);
+	driver_names_free(driver);
 	driver_rings_unmap(driver);
 	images_free(source->images);
 	if (driver->fd >= 0)
@@ -79,6 +93,7 @@ static const struct source_ops driver_ops = {
 	.start = driver_start,
 	.stop = driver_stop,
 	.drain = driver_drain,
+	.pace = driver_pace,
 	.name_frame = driver_name_frame,
 	.begin_run = driver_begin_run,
 	.close = driver_close,
@@ -99,7 +114,7 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 		.hz = settings->tick ? 0 : settings->hz,
 		.idle_hz = settings->idle_hz,
 		.depth = settings->depth,
-		.follow_pid = settings->pid,
+		.follow_pid = settings->pids.items[0],
 		.max_overhead_permille = settings->max_overhead_permille,
 	};
 
@@ -107,6 +122,10 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 		for (config.ring_bytes = 1;
 		     config.ring_bytes < settings->ring_bytes;)
 			config.ring_bytes *= 2;
+	if (target->duration_ns / TP_NS_PER_MS < UINT32_MAX)
+		config.duration_ms =
+			(uint32_t)((target->duration_ns + TP_NS_PER_MS - 1) /
+				   TP_NS_PER_MS);
 	if (settings->tick)
 		config.flags |= TICKPROF_CONFIG_TICK;
 	if (settings->boot)
@@ -118,13 +137,42 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 	return config;
 }
 
+static int fit_to_memory(struct driver_source *driver,
+			 const struct tp_settings *settings,
+			 const struct tp_log *log, struct tp_error *error)
+{
+	struct tickprof_config *config = &driver->config;
+	struct tp_ration ration;
+	int err = tp_ration_plan(&ration, settings, driver->info.nr_cpus,
+				 LEAST_RING_BYTES, error);
+
+	/* The boot's rings and caches exist already. */
+	if (err || settings->boot)
+		return err;
+	if (!config->ring_bytes &&
+	    ration.ring_bytes < LARGEST_DEFAULT_RING_BYTES)
+		config->ring_bytes = USUAL_RING_BYTES;
+	config->ring_bytes =
+		(uint32_t)tp_ration_fit_ring(&ration, config->ring_bytes, log);
+	/* The driver raises this to its minimum; 0 would ask for the default. */
+	if (ration.cache_bytes < USUAL_RULE_CACHE_BYTES)
+		config->rule_cache_bytes = (uint32_t)ration.cache_bytes + 1;
+	if (ration.max_nodes < TP_DEFAULT_MAX_NODES)
+		driver->source.max_nodes = ration.max_nodes;
+	return 0;
+}
+
 static int explain_refusal(const struct tickprof_config *config, int err,
 			   struct tp_error *error)
 {
+	if (err == -EBUSY && config->flags & TICKPROF_CONFIG_BOOT)
+		return tp_fail(
+			error, err,
+			"another `tickctl record --boot` is collecting the samples; wait for it");
 	if (err == -EBUSY)
 		return tp_fail(
 			error, err,
-			"the driver is busy with another recording; wait for it, or end it with `tickctl stop` (or `tickctl record --boot`, after tickprof.boot=1)");
+			"the driver is busy with another recording; wait for it or interrupt it, or if `tickctl status` says sampling, run `tickctl stop` (after tickprof.boot=1, `tickctl record --boot`)");
 	if (err == -EOPNOTSUPP && config->flags & TICKPROF_CONFIG_BOOT)
 		return tp_fail(
 			error, err,
@@ -149,10 +197,15 @@ static int explain_refusal(const struct tickprof_config *config, int err,
 static int driver_configure(struct driver_source *driver,
 			    const struct tp_settings *settings,
 			    const struct source_target *target,
-			    struct tp_error *error)
+			    const struct tp_log *log, struct tp_error *error)
 {
+	int err;
+
 	driver->config = config_for(settings, target);
-	if (driver->unwinder)
+	err = fit_to_memory(driver, settings, log, error);
+	if (err)
+		return err;
+	if (driver->source.unwinder)
 		driver->config.flags |= TICKPROF_CONFIG_RULES;
 	if (ioctl(driver->fd, TICKPROF_IOC_CONFIGURE, &driver->config))
 		return explain_refusal(&driver->config, -errno, error);
@@ -173,6 +226,9 @@ static void describe(struct driver_source *driver)
 	source->period_ns = driver->config.period_ns;
 	source->depth = TP_MIN(driver->config.depth, TICKPROF_MAX_DEPTH);
 	source->word_size = driver->info.word_size;
+	/* A dozing CPU cannot tell which task had the time that it missed. */
+	source->may_miss_tasks =
+		driver->config.follow_pid && driver->config.idle_hz;
 	if (driver->config.flags & TICKPROF_CONFIG_TICK)
 		source->segment_flags |= TP_SEGMENT_TICK;
 	if (!driver->config.follow_pid)
@@ -193,9 +249,25 @@ static int make_tables(struct driver_source *driver,
 		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
 	driver->source.images = images;
 	images_set_opener(images, open_image, driver);
-	/* Without the memory for one, frame pointers have to do. */
+	/* With no memory for an unwinder, only frame pointers are followed. */
 	if (settings->unwind == TP_UNWIND_AUTO)
-		driver->unwinder = unwinder_new(images, driver->fd);
+		driver->source.unwinder = unwinder_new(images, driver->fd);
+	return 0;
+}
+
+/* The configuration has room for the first only. */
+static int follow_other_pids(int fd, const struct tp_pids *pids,
+			     struct tp_error *error)
+{
+	for (uint32_t i = 1; i < pids->count; i++)
+		if (ioctl(fd, TICKPROF_IOC_FOLLOW,
+			  (unsigned long)pids->items[i]))
+			return tp_fail(
+				error, -errno,
+				errno == ESRCH ?
+					"there is no process %u; check --pid" :
+					"the driver can follow process %u only if --pid names it first",
+				pids->items[i]);
 	return 0;
 }
 
@@ -211,7 +283,6 @@ int driver_source_open(struct source **source,
 		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
 	driver->source.ops = &driver_ops;
 	driver->source.name = "driver";
-	driver->own_pid = (uint32_t)getpid();
 	driver->fd = tp_device_open(&driver->info, error);
 	err = TP_MIN(driver->fd, 0);
 	if (!err)
@@ -220,13 +291,15 @@ int driver_source_open(struct source **source,
 		err = events_select(&driver->events, &driver->source,
 				    driver->fd, settings, log, error);
 	if (!err)
-		err = driver_configure(driver, settings, target, error);
+		err = driver_configure(driver, settings, target, log, error);
+	if (!err)
+		err = follow_other_pids(driver->fd, &settings->pids, error);
 	if (!err)
 		err = driver_rings_map(driver, error);
 	if (!err && settings->boot)
 		err = driver_boot_collect(driver, error);
 	if (err) {
-		if (driver->fd < 0)
+		if (driver->fd < 0 && err != TP_UNTRUSTED)
 			err = -ENODEV;
 		driver_close(&driver->source);
 		return err;

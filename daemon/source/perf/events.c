@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <limits.h>
-#include <string.h>
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -9,12 +8,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "daemon/perf.h"
+#include "daemon/source/perf/perf.h"
 #include "lib/base/io.h"
+#include "lib/base/proc.h"
+#include "lib/device/ration.h"
 
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define FORMAT_LOST (1U << 4)
 #define EVERY_TASK (-1)
+/* On a larger machine, sampling every CPU for one program disturbs too much. */
+#define MAX_CPUS_TO_WATCH 16
 
 #define LARGEST_RING (8U << 20)
 #define SMALLEST_RING (128U << 10)
@@ -25,72 +28,26 @@
 #define SAMPLES_PER_WAKEUP 8
 #define PLAIN_SAMPLE_BYTES 1024
 
-struct thread_list {
-	TP_VEC(pid_t) ids;
-};
-
 static size_t page_size(void)
 {
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static pid_t parent_of(pid_t pid)
+static int list_family(struct tp_task_ids *threads,
+		       const struct tp_pids *ancestors)
 {
-	char path[PATH_MAX], line[128];
-	const char *name_end;
+	struct tp_task_ids pids = { 0 };
+	int err = tp_list_tasks(0, &pids);
 
-	if (tp_format_path(path, "/proc/%d/stat", (int)pid) ||
-	    tp_read_line(path, line, sizeof(line)))
-		return 0;
-	/* "pid (name) state parent" */
-	name_end = strrchr(line, ')');
-	if (!name_end || strlen(name_end) < 4)
-		return 0;
-	return (pid_t)strtol(name_end + 4, NULL, 10);
-}
-
-static bool descends_from(pid_t pid, pid_t ancestor)
-{
-	for (int depth = 0; pid > 0 && depth < 1024; depth++) {
-		if (pid == ancestor)
-			return true;
-		pid = parent_of(pid);
-	}
-	return false;
-}
-
-static int add_threads_of(struct thread_list *threads, const char *pid)
-{
-	char path[PATH_MAX];
-	struct tp_names names;
-	int err = 0;
-
-	if (tp_format_path(path, "/proc/%s/task", pid) ||
-	    tp_list_dir(path, "", &names))
-		return 0;
-	tp_vec_for_each(name, &names.list)
-		if (!tp_vec_push(&threads->ids, (pid_t)strtol(*name, NULL, 10)))
+	tp_vec_for_each(pid, &pids.list)
+		if (tp_descends_from(*pid, ancestors) &&
+		    tp_list_tasks(*pid, threads) == -ENOMEM)
 			err = -ENOMEM;
-	tp_names_free(&names);
+	tp_vec_free(&pids.list);
 	return err;
 }
 
-static int list_family(struct thread_list *threads, pid_t ancestor)
-{
-	struct tp_names names;
-	int err = tp_list_dir("/proc", "", &names);
-
-	if (err)
-		return err;
-	tp_vec_for_each(name, &names.list)
-		if (!err &&
-		    descends_from((pid_t)strtol(*name, NULL, 10), ancestor))
-			err = add_threads_of(threads, *name);
-	tp_names_free(&names);
-	return err;
-}
-
-/* Gives up one thing that this kernel or this user may be unable to have. */
+/* Drops one feature that the kernel may lack, or may refuse to this user. */
 static bool ask_for_less(struct perf_event_attr *attr, int err)
 {
 	if (err == EACCES || err == EPERM) {
@@ -151,14 +108,14 @@ static int map_ring(struct perf_source *perf, int fd, uint32_t cpu)
 }
 
 static int open_cpu(struct perf_source *perf, uint32_t cpu,
-		    const struct thread_list *threads)
+		    const struct tp_task_ids *threads)
 {
-	/* An event whose task has gone is ready for ever, so watch for edges. */
+	/* An event whose task has gone stays readable, so use edge triggering. */
 	struct epoll_event watch = { .events = EPOLLIN | EPOLLET };
 	int ring_fd = -1, err = 0;
 
-	tp_vec_for_each(tid, &threads->ids) {
-		int fd = open_event(perf, *tid, cpu);
+	tp_vec_for_each(tid, &threads->list) {
+		int fd = open_event(perf, (pid_t)*tid, cpu);
 
 		/* The thread has ended, or the CPU is offline. */
 		if (fd == -ESRCH || fd == -ENODEV)
@@ -179,14 +136,20 @@ static int open_cpu(struct perf_source *perf, uint32_t cpu,
 	return 0;
 }
 
+static void close_all(perf_fds *fds)
+{
+	tp_vec_for_each(fd, fds)
+		close(*fd);
+	tp_vec_free(fds);
+}
+
 void perf_events_close(struct perf_source *perf)
 {
 	tp_vec_for_each(ring, &perf->rings)
 		munmap(ring->page, page_size() + perf->ring_bytes);
-	tp_vec_for_each(fd, &perf->fds)
-		close(*fd);
 	tp_vec_free(&perf->rings);
-	tp_vec_free(&perf->fds);
+	close_all(&perf->fds);
+	close_all(&perf->family_clocks);
 }
 
 /* Each sample takes the whole size of its stack copy out of the ring. */
@@ -216,14 +179,32 @@ static size_t choose_ring_bytes(uint64_t asked, uint32_t nr_cpus)
 	return bytes;
 }
 
-static int open_all(struct perf_source *perf, uint64_t asked_bytes,
-		    const struct thread_list *threads)
+int perf_events_plan(struct perf_source *perf,
+		     const struct tp_settings *settings,
+		     const struct tp_log *log, struct tp_error *error)
 {
-	uint32_t nr_cpus = (uint32_t)TP_MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
+	uint32_t nr_cpus = tp_count_possible_cpus();
+	struct tp_ration ration;
+	int err = tp_ration_plan(&ration, settings, nr_cpus, SMALLEST_RING,
+				 error);
+
+	if (err)
+		return err;
+	perf->planned_ring_bytes = (size_t)tp_ration_fit_ring(
+		&ration, choose_ring_bytes(settings->ring_bytes, nr_cpus),
+		settings->ring_bytes ? log : NULL);
+	perf->source.max_nodes =
+		TP_MIN(perf->source.max_nodes, ration.max_nodes);
+	return 0;
+}
+
+static int open_all(struct perf_source *perf, const struct tp_task_ids *threads)
+{
+	uint32_t nr_cpus = tp_count_possible_cpus();
 	int err;
 
 	/* The kernel limits how much a user may lock. */
-	for (perf->ring_bytes = choose_ring_bytes(asked_bytes, nr_cpus);;
+	for (perf->ring_bytes = perf->planned_ring_bytes;;
 	     perf->ring_bytes /= 2) {
 		fit_to_ring(perf);
 		err = 0;
@@ -296,7 +277,7 @@ static void describe_event(struct perf_source *perf, bool follows, bool on_exec)
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
-	if (!perf->unwinder)
+	if (!perf->source.unwinder)
 		return;
 	perf->attr.sample_type |=
 		PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -304,42 +285,116 @@ static void describe_event(struct perf_source *perf, bool follows, bool on_exec)
 	perf->attr.exclude_callchain_user = 1;
 }
 
+static int open_on_cpus(struct perf_source *perf)
+{
+	uint32_t every_task = (uint32_t)EVERY_TASK;
+	const struct tp_task_ids threads = { { &every_task, 1, 1 } };
+
+	return open_all(perf, &threads);
+}
+
+/* Events that only count, to bound how many lost samples were the family's. */
+static int open_family_clocks(struct perf_source *perf,
+			      const struct tp_task_ids *threads)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_TASK_CLOCK,
+		.inherit = 1,
+		.exclude_kernel = perf->attr.exclude_kernel,
+	};
+
+	if (!tp_vec_reserve(&perf->family_clocks, threads->list.count))
+		return -ENOMEM;
+	tp_vec_for_each(tid, &threads->list) {
+		long fd = syscall(SYS_perf_event_open, &attr, (pid_t)*tid, -1,
+				  -1, PERF_FLAG_FD_CLOEXEC);
+
+		if (fd < 0 && errno != ESRCH)
+			return -errno;
+		if (fd >= 0)
+			perf->family_clocks.items[perf->family_clocks.count++] =
+				(int)fd;
+	}
+	return 0;
+}
+
+/*
+ * An event that follows a task starts its period afresh in each child, and the
+ * kernel drops it at a setuid exec. Events on the CPUs have neither flaw, so
+ * where they are allowed we use them, and pick the family out ourselves.
+ */
+static int follow(struct perf_source *perf, const struct tp_settings *settings,
+		  const struct source_target *target,
+		  const struct tp_task_ids *threads)
+{
+	describe_event(perf, false, false);
+	perf->attr.exclude_idle = 1;
+	if (tp_count_possible_cpus() <= MAX_CPUS_TO_WATCH &&
+	    !open_on_cpus(perf) && !open_family_clocks(perf, threads) &&
+	    perf_tasks_follow(&perf->tasks, source_roots(settings, target),
+			      target->reaper_pid))
+		return 0;
+	perf_events_close(perf);
+	describe_event(perf, true, target->command_pid);
+	return open_all(perf, threads);
+}
+
 int perf_events_open(struct perf_source *perf,
 		     const struct tp_settings *settings,
 		     const struct source_target *target, struct tp_error *error)
 {
-	bool everything = !target->command_pid && !settings->pid;
-	struct thread_list threads = { 0 };
+	bool everything = !target->command_pid && !settings->pids.count;
+	struct tp_task_ids threads = { 0 };
 	int err = 0;
 
-	describe_event(perf, !everything, target->command_pid);
+	for (uint32_t i = 0; i < settings->pids.count; i++)
+		if (kill((pid_t)settings->pids.items[i], 0) && errno == ESRCH)
+			return explain_refusal(-ESRCH, settings->pids.items[i],
+					       false, error);
 	allow_many_files();
-	if (settings->pid)
-		err = list_family(&threads, (pid_t)settings->pid);
-	else if (!tp_vec_push(&threads.ids, everything ?
-						    EVERY_TASK :
-						    (pid_t)target->command_pid))
-		err = -ENOMEM;
-	if (!err)
-		err = open_all(perf, settings->ring_bytes, &threads);
-	tp_vec_free(&threads.ids);
-	if (err)
-		return explain_refusal(err, settings->pid, everything, error);
-	if (everything)
+	if (everything) {
 		perf->source.segment_flags |= TP_SEGMENT_SYSTEM_WIDE;
+		describe_event(perf, false, false);
+		err = open_on_cpus(perf);
+	} else if (settings->pids.count) {
+		err = list_family(&threads, &settings->pids);
+	} else if (!tp_vec_push(&threads.list, target->command_pid)) {
+		err = -ENOMEM;
+	}
+	if (!everything && !err)
+		err = follow(perf, settings, target, &threads);
+	tp_vec_free(&threads.list);
+	if (err)
+		return explain_refusal(err, settings->pids.items[0], everything,
+				       error);
 	if (perf->attr.exclude_kernel)
 		perf->source.segment_flags |= TP_SEGMENT_USER_ONLY;
 	return 0;
 }
 
-uint64_t perf_events_lost(const struct perf_source *perf)
+/* An event reads as its count, and then perhaps its dropped records. */
+static uint64_t sum_of_word(const perf_fds *fds, size_t index)
 {
-	uint64_t count_and_lost[2], lost = 0;
+	uint64_t words[2], sum = 0;
 
-	tp_vec_for_each(fd, &perf->fds)
-		if (perf->attr.read_format &&
-		    read(*fd, count_and_lost, sizeof(count_and_lost)) ==
-			    sizeof(count_and_lost))
-			lost += count_and_lost[1];
-	return lost;
+	tp_vec_for_each(fd, fds)
+		if (read(*fd, words, sizeof(words)) >
+		    (ssize_t)(index * sizeof(*words)))
+			sum += words[index];
+	return sum;
+}
+
+uint64_t perf_events_dropped(const struct perf_source *perf)
+{
+	return sum_of_word(&perf->fds, 1);
+}
+
+uint64_t perf_events_due(const struct perf_source *perf)
+{
+	const perf_fds *clocks =
+		perf->family_clocks.count ? &perf->family_clocks : &perf->fds;
+
+	return sum_of_word(clocks, 0) / perf->source.period_ns;
 }

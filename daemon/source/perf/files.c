@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/perf_files.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -8,7 +6,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "daemon/kernel_images.h"
+#include "daemon/images/images.h"
+#include "daemon/source/perf/perf.h"
 #include "lib/base/io.h"
 #include "lib/base/text.h"
 
@@ -71,7 +70,7 @@ void perf_files_free(struct perf_files *files)
 	tp_vec_free(&files->known);
 }
 
-/* Then the inode has been rewritten or reused since it was mapped. */
+/* If so, the inode has been rewritten or reused since it was mapped. */
 static bool is_newer_than(const struct stat *status,
 			  const struct perf_mapping *mapping)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/kallsyms.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "daemon/source/perf/perf.h"
 
 #define ANCHOR_SYMBOL "_stext"
 #define MAX_LINE 1024
@@ -37,7 +37,7 @@ static int read_symbols(struct kallsyms *kallsyms, FILE *file,
 
 		if (strnlen(rest, 4) < 4 || !strchr("tTwW", rest[1]))
 			continue;
-		/* kptr_restrict hides them. */
+		/* kptr_restrict shows every address as zero. */
 		if (!symbol.address)
 			return -EACCES;
 		if (!strcmp(rest + 3, ANCHOR_SYMBOL "\n"))
@@ -105,7 +105,7 @@ int kallsyms_load(struct kallsyms *kallsyms)
 		return err;
 	}
 	read_modules(kallsyms);
-	/* The kernel's own come in order. */
+	/* The kernel's own symbols come sorted already. */
 	if (kallsyms->regions.count > 1)
 		tp_vec_sort(&kallsyms->symbols, compare_symbols);
 	return 0;
@@ -119,7 +119,66 @@ void kallsyms_free(struct kallsyms *kallsyms)
 	kallsyms->anchor_address = 0;
 }
 
-/* A module's size takes in its data, which may lie elsewhere: nearest wins. */
+static struct kallsyms_region *find_same(const struct kallsyms *in,
+					 const struct kallsyms *from,
+					 const struct kallsyms_region *wanted)
+{
+	tp_vec_for_each(region, &in->regions)
+		if (region->kind == wanted->kind &&
+		    region->base == wanted->base &&
+		    region->size == wanted->size &&
+		    (region->kind == TICKPROF_IMAGE_KERNEL ||
+		     !strcmp(name_at(in, region->name),
+			     name_at(from, wanted->name))))
+			return region;
+	return NULL;
+}
+
+static bool modules_have_changed(const struct kallsyms *kallsyms)
+{
+	struct kallsyms now = { 0 };
+	bool changed;
+
+	read_modules(&now);
+	changed = now.regions.count != kallsyms->regions.count - 1;
+	tp_vec_for_each(module, &now.regions)
+		changed |= !find_same(kallsyms, &now, module);
+	kallsyms_free(&now);
+	return changed;
+}
+
+/* perf_event does not tell of modules that come and go, so read /proc/modules. */
+static void check_modules(struct kallsyms *kallsyms)
+{
+	struct kallsyms now = { .images = kallsyms->images };
+
+	kallsyms->modules_checked = true;
+	if (!modules_have_changed(kallsyms))
+		return;
+	tp_vec_free(&kallsyms->symbols);
+	kallsyms_load(&now);
+	tp_vec_for_each(region, &now.regions) {
+		const struct kallsyms_region *old =
+			find_same(kallsyms, &now, region);
+
+		region->image = old ? old->image : 0;
+		region->is_new = !old;
+	}
+	kallsyms_free(kallsyms);
+	*kallsyms = now;
+	kallsyms->modules_checked = true;
+}
+
+void kallsyms_end_round(struct kallsyms *kallsyms)
+{
+	if (!kallsyms->modules_checked)
+		return;
+	kallsyms->modules_checked = false;
+	tp_vec_for_each(region, &kallsyms->regions)
+		region->is_new = false;
+}
+
+/* Sizes include data that may lie elsewhere, so take the nearest base below. */
 static struct kallsyms_region *region_at(struct kallsyms *kallsyms,
 					 uint64_t address)
 {
@@ -134,7 +193,7 @@ static struct kallsyms_region *region_at(struct kallsyms *kallsyms,
 		if (address - region->base < region->size &&
 		    (!best || region->base > best->base))
 			best = region;
-	/* With no symbols, all that is known is that it is the kernel's. */
+	/* With no symbols, we know only that the address is in the kernel. */
 	if (best || kallsyms->symbols.count ||
 	    kallsyms->regions.count == MAX_REGIONS ||
 	    !tp_vec_push(&kallsyms->regions, window))
@@ -168,7 +227,12 @@ uint64_t kallsyms_frame(struct kallsyms *kallsyms, uint64_t address,
 {
 	struct kallsyms_region *region = region_at(kallsyms, address);
 
-	if (!region)
+	if (kallsyms->symbols.count && !kallsyms->modules_checked &&
+	    (!region || region->kind == TICKPROF_IMAGE_MODULE)) {
+		check_modules(kallsyms);
+		region = region_at(kallsyms, address);
+	}
+	if (!region || region->is_new)
 		return tp_frame_pack(TICKPROF_IMAGE_UNKNOWN, 0, flags);
 	if (!region->image)
 		region->image = add_image(kallsyms, region);
@@ -180,32 +244,26 @@ bool kallsyms_name(const struct kallsyms *kallsyms, uint64_t frame,
 		   struct tp_symbol *symbol)
 {
 	const struct kallsyms_symbol *symbols = kallsyms->symbols.items;
-	size_t low = 0, high = kallsyms->symbols.count;
 	struct tp_image image;
 	uint64_t address, end;
+	size_t next;
 
 	if (images_get(kallsyms->images, tp_frame_image(frame), &image))
 		return false;
 	address = image.base + tp_frame_offset(frame) -
 		  !(frame & TICKPROF_FRAME_EXACT);
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low || symbols[low - 1].address < image.base)
+	next = tp_vec_bisect(known, &kallsyms->symbols,
+			     known->address <= address);
+	if (!next || symbols[next - 1].address < image.base)
 		return false;
 	end = image.base + image.size;
-	if (low < kallsyms->symbols.count)
-		end = TP_MIN(end, symbols[low].address);
+	if (next < kallsyms->symbols.count)
+		end = TP_MIN(end, symbols[next].address);
 	*symbol = (struct tp_symbol){
 		.image = image.id,
-		.offset = (uint32_t)(symbols[low - 1].address - image.base),
-		.size = (uint32_t)(end - symbols[low - 1].address),
-		.name = name_at(kallsyms, symbols[low - 1].name),
+		.offset = (uint32_t)(symbols[next - 1].address - image.base),
+		.size = (uint32_t)(end - symbols[next - 1].address),
+		.name = name_at(kallsyms, symbols[next - 1].name),
 	};
 	return true;
 }

@@ -2,37 +2,10 @@
 /* Turns one of perf_event's samples into one of ours. */
 #include <string.h>
 
-#include "daemon/perf.h"
+#include "daemon/source/perf/perf.h"
+#include "portable/arch/arch.h"
 
-#define NO_REG (-1)
-#define ARM64_ADDRESS_BITS 48
-
-/* Where perf_event numbers the registers of one kind of task. */
-struct register_map {
-	uint8_t abi;
-	int8_t pc;
-	int8_t regs[TICKPROF_NR_REGS]; /* sp, fp, fp2, link */
-};
-
-/* For tasks of 32 bits, and of 64. */
-static const struct register_map register_maps[2] = {
-#if defined(__x86_64__) || defined(__i386__)
-	{ TICKPROF_ABI_I386, 8, { 7, 6, NO_REG, NO_REG } },
-	{ TICKPROF_ABI_X86_64, 8, { 7, 6, NO_REG, NO_REG } },
-#elif defined(__aarch64__)
-	{ TICKPROF_ABI_ARM, 32, { 31, 11, 7, 30 } },
-	{ TICKPROF_ABI_ARM64, 32, { 31, 29, NO_REG, 30 } },
-#elif defined(__arm__)
-	{ TICKPROF_ABI_ARM, 15, { 13, 11, 7, 14 } },
-#elif defined(__riscv)
-	{ TICKPROF_ABI_RISCV32, 0, { 2, 8, NO_REG, 1 } },
-	{ TICKPROF_ABI_RISCV64, 0, { 2, 8, NO_REG, 1 } },
-#elif defined(__mips__)
-	{ TICKPROF_ABI_MIPS32, 0, { 29, 30, NO_REG, 31 } },
-#else
-	{ TICKPROF_ABI_OTHER, NO_REG, { NO_REG } },
-#endif
-};
+static const uint8_t task_abis[2] = { TP_CPU_ABI_32, TP_CPU_ABI_64 };
 
 struct walk {
 	struct perf_source *perf;
@@ -45,15 +18,17 @@ uint64_t perf_register_mask(void)
 {
 	uint64_t mask = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(register_maps); i++) {
-		const struct register_map *map = &register_maps[i];
+	for (size_t i = 0; i < ARRAY_SIZE(task_abis); i++) {
+		const struct tp_arch *arch = tp_arch_of(task_abis[i]);
 
-		if (map->abi == TICKPROF_ABI_OTHER)
+		if (task_abis[i] == TICKPROF_ABI_OTHER)
 			continue;
-		mask |= 1ULL << map->pc;
+		mask |= 1ULL << arch->perf_pc;
+		/* perf_event numbers the general registers as the CPU does. */
+		mask |= (1ULL << arch->nr_copied_regs) - 1;
 		for (int reg = 0; reg < TICKPROF_NR_REGS; reg++)
-			if (map->regs[reg] != NO_REG)
-				mask |= 1ULL << map->regs[reg];
+			if (arch->perf_regs[reg] != TP_NO_REG)
+				mask |= 1ULL << arch->perf_regs[reg];
 	}
 	return mask;
 }
@@ -70,6 +45,10 @@ static bool push(struct walk *walk, uint64_t frame)
 
 static uint64_t user_frame(uint64_t address, uint64_t flags)
 {
+	if (address & 1 && tp_arch_of(TP_CPU_ABI_32)->compact_isa) {
+		address--;
+		flags |= TICKPROF_FRAME_THUMB;
+	}
 	return TICKPROF_FRAME_RAW | flags |
 	       (address & TICKPROF_FRAME_ADDRESS_MASK);
 }
@@ -106,24 +85,57 @@ static uint64_t register_value(const uint8_t *values, uint64_t mask, int number)
 			 TP_HOST_BIG_ENDIAN);
 }
 
-static void fill_registers(struct tickprof_stack_copy *copy,
-			   const struct register_map *map,
+/*
+ * A return address's signature starts where addresses end, which is the kernel's
+ * choice: often at bit 39. Our own stack lies at that end, if we are 64-bit too.
+ */
+static uint8_t address_bits_of(const struct tp_arch *arch)
+{
+	uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
+
+	if (!arch->usual_address_bits || sizeof(stack) < sizeof(uint64_t))
+		return arch->usual_address_bits;
+	return (uint8_t)(64 - __builtin_clzll(stack));
+}
+
+static void fill_registers(struct tickprof_stack_copy *copy, uint8_t abi,
 			   const uint8_t *values, uint64_t mask)
 {
+	const struct tp_arch *arch = tp_arch_of(abi);
+
 	*copy = (struct tickprof_stack_copy){
-		.pc = register_value(values, mask, map->pc),
-		.abi = map->abi,
+		.pc = register_value(values, mask, arch->perf_pc),
+		.abi = abi,
+		.address_bits = address_bits_of(arch),
 		.flags = TICKPROF_COPY_EXACT,
 	};
-	/* perf_event doesn't give the status register that tells. */
-	if (map->abi == TICKPROF_ABI_ARM)
+	/* perf_event omits the status register, which tells ARM from Thumb. */
+	if (arch->signal.compact_bit) {
 		copy->flags |= UNWIND_COPY_MODE_UNKNOWN;
-	if (map->abi == TICKPROF_ABI_ARM64)
-		copy->address_bits = ARM64_ADDRESS_BITS;
+	} else if (arch->compact_isa && copy->pc & 1) {
+		copy->flags |= TICKPROF_COPY_THUMB;
+		copy->pc--;
+	}
 	for (int reg = 0; reg < TICKPROF_NR_REGS; reg++)
-		if (map->regs[reg] != NO_REG)
-			copy->regs[reg] =
-				register_value(values, mask, map->regs[reg]);
+		if (arch->perf_regs[reg] != TP_NO_REG)
+			copy->regs[reg] = register_value(values, mask,
+							 arch->perf_regs[reg]);
+}
+
+/* The record that held the stack and these values was larger than the copy. */
+static void append_registers(struct tickprof_stack_copy *copy,
+			     const uint8_t *values)
+{
+	const struct tp_arch *arch = tp_arch_of(copy->abi);
+
+	for (size_t reg = 0; reg < arch->nr_copied_regs; reg++) {
+		tp_store(copy->bytes + copy->size,
+			 tp_load64(values + sizeof(uint64_t) * reg,
+				   TP_HOST_BIG_ENDIAN),
+			 arch->word_size, TP_HOST_BIG_ENDIAN);
+		copy->size += arch->word_size;
+	}
+	copy->flags |= TICKPROF_COPY_REGISTERS;
 }
 
 /* False for a task that has no user side, or one that we cannot read. */
@@ -131,12 +143,11 @@ static bool read_copy(struct perf_source *perf, struct tp_cursor *record)
 {
 	uint64_t mask = perf->attr.sample_regs_user;
 	uint64_t abi = tp_get_u64(record);
-	const struct register_map *map =
-		&register_maps[abi == PERF_SAMPLE_REGS_ABI_64];
+	uint8_t task_abi = task_abis[abi == PERF_SAMPLE_REGS_ABI_64];
 	const uint8_t *values, *stack;
 	uint64_t room, used;
 
-	if (abi == PERF_SAMPLE_REGS_ABI_NONE || map->abi == TICKPROF_ABI_OTHER)
+	if (abi == PERF_SAMPLE_REGS_ABI_NONE || task_abi == TICKPROF_ABI_OTHER)
 		return false;
 	values = tp_get_bytes(
 		record, sizeof(uint64_t) * (size_t)__builtin_popcountll(mask));
@@ -145,34 +156,47 @@ static bool read_copy(struct perf_source *perf, struct tp_cursor *record)
 	used = room ? tp_get_u64(record) : 0;
 	if (record->failed || used > room)
 		return false;
-	fill_registers(perf->copy, map, values, mask);
+	fill_registers(perf->copy, task_abi, values, mask);
 	perf->copy->size = (uint32_t)used & ~7U;
 	memcpy(perf->copy->bytes, stack, (size_t)used);
+	append_registers(perf->copy, values);
 	return true;
 }
 
-static void take_user_stack(struct walk *walk, struct tp_cursor *record,
-			    struct perf_task *task)
+/* False if the unwinder cannot take the sample. */
+static bool unwind(struct walk *walk, struct tp_cursor *record,
+		   struct perf_task *task, const struct source_sink *sink)
 {
 	struct perf_source *perf = walk->perf;
-	struct tp_sample *sample = &walk->sample;
-	const struct mappings *maps;
+	struct unfinished_sample unfinished = {
+		.sample = &walk->sample,
+		.copy = perf->copy,
+		/* A module's names go when it does. */
+		.is_urgent = walk->nr_kernel_frames &&
+			     perf->kallsyms.modules_checked,
+		.nr_weights = 1,
+		.max_frames = perf->source.depth,
+	};
 
 	if (!read_copy(perf, record) || !perf->copy->pc ||
-	    !push(walk, user_frame(perf->copy->pc, TICKPROF_FRAME_EXACT)))
-		return;
-	maps = perf_task_mappings(&perf->tasks, task, perf->copy->pc);
-	if (mappings_find(maps, perf->copy->pc))
-		sample->nr_frames =
-			unwinder_finish(perf->unwinder, perf->copy, maps,
-					perf->frames, sample->nr_frames,
-					perf->source.depth, &sample->stack_end);
+	    !push(walk, user_frame(perf->copy->pc | (perf->copy->flags &
+						     TICKPROF_COPY_THUMB),
+				   TICKPROF_FRAME_EXACT)))
+		return false;
+	unfinished.maps =
+		perf_task_mappings(&perf->tasks, task, perf->copy->pc);
+	if (!mappings_find(unfinished.maps, perf->copy->pc))
+		return false;
+	walk->sample.application = perf_task_application(task);
+	unwinder_take(perf->source.unwinder, &unfinished,
+		      &(struct sample_sink){ sink->sample, sink->data });
+	return true;
 }
 
-void perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
-		      uint32_t cpu, const struct source_sink *sink)
+bool perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
+		      uint32_t cpu, uint64_t periods,
+		      const struct source_sink *sink)
 {
-	static const uint64_t one_period = 1;
 	const struct perf_event_header *header = (const void *)record->data;
 	bool in_user = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
 		       PERF_RECORD_MISC_USER;
@@ -186,19 +210,22 @@ void perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
 	sample->time_ns = tp_get_u64(record);
 	sample->cpu = cpu;
 	sample->frames = perf->frames;
-	sample->weights = &one_period;
+	sample->weights = &periods;
+	sample->flags = periods > 1 ? TICKPROF_SAMPLE_THROTTLED : 0;
 	sample->context = in_user     ? TICKPROF_CONTEXT_USER :
 			  sample->tid ? TICKPROF_CONTEXT_KERNEL :
 					TICKPROF_CONTEXT_IDLE;
 	task = perf_tasks_get(&perf->tasks, sample->pid, sample->tid);
+	if (task && !task->followed)
+		return false;
 	sample->comm = task ? task->comm : "[unknown]";
 
 	take_callchain(&walk, record);
 	/* The kernel doesn't say why its walk of frame pointers ended. */
 	if (sample->nr_frames > walk.nr_kernel_frames)
 		sample->stack_end = TICKPROF_END_NO_RULE;
-	if (perf->attr.sample_regs_user)
-		take_user_stack(&walk, record, task);
+	if (perf->attr.sample_regs_user && unwind(&walk, record, task, sink))
+		return true;
 	if (!sample->nr_frames) {
 		push(&walk, in_user ? user_frame(pc, TICKPROF_FRAME_EXACT) :
 				      kallsyms_frame(&perf->kallsyms, pc,
@@ -212,5 +239,7 @@ void perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
 		perf_task_mappings(&perf->tasks, task, in_user ? pc : 0),
 		perf->source.images, perf->frames, sample->nr_frames,
 		&sample->stack_end);
+	sample->application = perf_task_application(task);
 	sink->sample(sink->data, sample);
+	return true;
 }

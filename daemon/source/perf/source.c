@@ -5,8 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "daemon/kernel_images.h"
-#include "daemon/perf.h"
+#include "daemon/images/images.h"
+#include "daemon/source/perf/perf.h"
 #include "lib/base/io.h"
 
 /* Longer segments repeat fewer stacks, for about the memory of one ring. */
@@ -133,6 +133,20 @@ static void take_name(struct perf_source *perf, struct tp_cursor *record,
 	perf_tasks_rename(&perf->tasks, pid, tid, tp_get_string(record), exec);
 }
 
+static void take_sample(struct perf_source *perf, struct perf_ring *ring,
+			struct tp_cursor *record,
+			const struct source_sink *sink)
+{
+	uint32_t periods = perf_pace_weigh(perf, ring);
+
+	ring->nr_samples++;
+	if (!periods || ring->next_ns >= perf->source.end_ns ||
+	    !perf_take_sample(perf, record, ring->cpu, periods, sink))
+		return;
+	perf->nr_read++;
+	perf->periods_counted += periods;
+}
+
 static void take_record(struct perf_source *perf, struct perf_ring *ring,
 			const struct source_sink *sink)
 {
@@ -140,10 +154,10 @@ static void take_record(struct perf_source *perf, struct perf_ring *ring,
 	struct tp_cursor record = whole_record(perf, ring, header->size);
 
 	tp_get_bytes(&record, sizeof(*header));
+	ring->nr_records++;
 	switch (header->type) {
 	case PERF_RECORD_SAMPLE:
-		perf_take_sample(perf, &record, ring->cpu, sink);
-		perf->nr_read++;
+		take_sample(perf, ring, &record, sink);
 		break;
 	case PERF_RECORD_MMAP2:
 		take_mapping(perf, &record, ring->next_ns);
@@ -158,9 +172,8 @@ static void take_record(struct perf_source *perf, struct perf_ring *ring,
 		break;
 	case PERF_RECORD_LOST:
 		tp_get_u64(&record);
-		perf->source.counts.lost[TP_LOSS_RING_FULL] +=
-			tp_get_u64(&record);
-		/* News of mappings may be among what was lost. */
+		perf->nr_dropped += tp_get_u64(&record);
+		/* The lost records may have described mappings. */
 		perf_tasks_doubt(&perf->tasks);
 		break;
 	default:
@@ -184,13 +197,37 @@ static struct perf_ring *oldest_ring(const struct perf_source *perf,
 }
 
 /*
+ * The kernel counts every record that it drops, also news of mappings and other
+ * tasks' samples. No more of them were our samples than were due.
+ */
+static void count_samples(struct perf_source *perf, uint64_t dropped_before)
+{
+	struct source_counts *counts = &perf->source.counts;
+	/* A ring tells of its losses only with its next record. */
+	uint64_t untold = perf->stopped ? perf_events_dropped(perf) : 0;
+	uint64_t missing, due;
+
+	perf->nr_dropped = TP_MAX(perf->nr_dropped, untold);
+	counts->taken = perf->nr_read + counts->lost[TP_LOSS_RING_FULL];
+	if (perf->nr_dropped == dropped_before)
+		return;
+	due = perf_events_due(perf);
+	due -= TP_MIN(due, perf->periods_counted);
+	missing = TP_MIN(perf->nr_dropped - dropped_before,
+			 due / perf->pace.stride);
+	perf->periods_counted += missing * perf->pace.stride;
+	counts->lost[TP_LOSS_RING_FULL] += missing;
+	counts->taken += missing;
+}
+
+/*
  * A task maps a file on one CPU and runs it on another, so the rings are merged
  * by time. Records newer than the round wait, as older ones may yet arrive.
  */
 static void perf_drain(struct source *source, const struct source_sink *sink)
 {
 	struct perf_source *perf = perf_of(source);
-	uint64_t *lost = &source->counts.lost[TP_LOSS_RING_FULL];
+	uint64_t dropped_before = perf->nr_dropped;
 	struct epoll_event edges[16];
 	struct perf_ring *next;
 	uint64_t before_ns;
@@ -200,8 +237,10 @@ static void perf_drain(struct source *source, const struct source_sink *sink)
 		continue;
 	before_ns = perf->stopped ? NO_RECORD : tp_clock_ns(CLOCK_MONOTONIC);
 	tp_vec_for_each(ring, &perf->rings) {
-		/* The kernel stores the head as one native word. */
-		ring->head = *(volatile __u64 *)&ring->page->data_head;
+		uint64_t head = *(volatile __u64 *)&ring->page->data_head;
+
+		/* A 32-bit kernel's head wraps; no ring is as long as that. */
+		ring->head = ring->tail + (uint32_t)(head - ring->tail);
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		peek(perf, ring);
 	}
@@ -209,16 +248,10 @@ static void perf_drain(struct source *source, const struct source_sink *sink)
 		take_record(perf, next, sink);
 		peek(perf, next);
 	}
-	/* A ring tells of its losses only with its next record. */
-	if (perf->stopped) {
-		uint64_t all_lost = perf_events_lost(perf);
-
-		*lost = TP_MAX(*lost, all_lost);
-	}
-	source->counts.taken = perf->nr_read + *lost;
-	if (perf->unwinder)
-		unwinder_end_round(perf->unwinder);
+	count_samples(perf, dropped_before);
+	unwinder_end_round(source->unwinder);
 	perf_tasks_end_round(&perf->tasks);
+	kallsyms_end_round(&perf->kallsyms);
 }
 
 static int perf_name_frame(struct source *source, uint64_t frame,
@@ -236,7 +269,7 @@ static void perf_close(struct source *source)
 	struct perf_source *perf = perf_of(source);
 
 	perf_events_close(perf);
-	unwinder_free(perf->unwinder);
+	unwinder_free(source->unwinder);
 	perf_tasks_free(&perf->tasks);
 	kallsyms_free(&perf->kallsyms);
 	images_free(source->images);
@@ -250,6 +283,7 @@ static const struct source_ops perf_ops = {
 	.start = perf_start,
 	.stop = perf_stop,
 	.drain = perf_drain,
+	.pace = perf_pace,
 	.name_frame = perf_name_frame,
 	.close = perf_close,
 };
@@ -269,6 +303,22 @@ static int refuse_driver_settings(const struct tp_settings *settings,
 		option);
 }
 
+static void choose_period(struct source *source, uint32_t hz)
+{
+	struct timespec resolution = { 0 };
+	uint32_t tick_ns;
+
+	source->period_ns =
+		(uint32_t)(TP_NS_PER_S / 1000 * (1000 + DRIFT_PERMILLE) / hz);
+	clock_getres(CLOCK_MONOTONIC, &resolution);
+	if (resolution.tv_nsec <= 1)
+		return;
+	/* Without high-resolution timers, cpu-clock fires only on the tick. */
+	tick_ns = (uint32_t)resolution.tv_nsec;
+	source->period_ns = TP_MAX(source->period_ns, tick_ns);
+	source->segment_flags |= TP_SEGMENT_TICK | TP_SEGMENT_LOW_RES;
+}
+
 static int prepare(struct perf_source *perf, const struct tp_settings *settings,
 		   struct tp_error *error)
 {
@@ -276,12 +326,13 @@ static int prepare(struct perf_source *perf, const struct tp_settings *settings,
 
 	source->ops = &perf_ops;
 	source->name = "perf";
-	source->period_ns = (uint32_t)(TP_NS_PER_S / 1000 *
-				       (1000 + DRIFT_PERMILLE) / settings->hz);
+	source->may_miss_tasks = true;
+	source->has_local_pids = true;
+	choose_period(source, settings->hz);
 	source->depth = settings->depth ? settings->depth : DEFAULT_DEPTH;
 	source->word_size = kernel_word_size();
-	if (source->word_size == 8)
-		source->max_nodes = LARGE_MAX_NODES;
+	source->max_nodes =
+		source->word_size == 8 ? LARGE_MAX_NODES : TP_DEFAULT_MAX_NODES;
 	source->poll_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (source->poll_fd < 0)
 		return tp_fail_errno(error, -errno, "cannot start sampling");
@@ -291,7 +342,7 @@ static int prepare(struct perf_source *perf, const struct tp_settings *settings,
 		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
 	perf_tasks_init(&perf->tasks, source->images);
 	if (settings->unwind == TP_UNWIND_AUTO && perf_register_mask())
-		perf->unwinder = unwinder_new(source->images, -1);
+		source->unwinder = unwinder_new(source->images, -1);
 	return 0;
 }
 
@@ -309,13 +360,16 @@ int perf_source_open(struct source **source, const struct tp_settings *settings,
 		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
 	err = prepare(perf, settings, error);
 	if (!err)
+		err = perf_events_plan(perf, settings, log, error);
+	if (!err)
 		err = perf_events_open(perf, settings, target, error);
 	if (err) {
 		perf_close(&perf->source);
 		return err;
 	}
+	perf_pace_init(perf, settings->max_overhead_permille);
 	perf->kallsyms.images = perf->source.images;
-	/* Now, since the rings would overflow while we read them all. */
+	/* Read the symbols before sampling starts, or the rings would overflow. */
 	if (perf->attr.exclude_kernel)
 		tp_warn(log,
 			"sampling user code only; for the kernel too, run as root or set kernel.perf_event_paranoid to 1");

@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "daemon/perf_tasks.h"
-
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "daemon/source/perf/perf.h"
 #include "lib/base/intern.h"
 #include "lib/base/io.h"
+#include "lib/base/proc.h"
 
-/* Only exits that were lost can take the table this far. */
+/* The table grows this large only if exit records were lost. */
 #define MAX_TASKS 65536
-/* A task runs on in the kernel for a little after its exit is told. */
+/* A task runs on in the kernel for a little after its exit record. */
 #define ROUNDS_AFTER_EXIT 4
 
 struct perf_space {
 	uint32_t users;
 	bool known; /* since its exec, or from /proc */
 	uint32_t nr_losses; /* at the time that it became known */
+	bool awaits_program; /* an exec maps the program before all else */
+	uint32_t application;
 	struct mappings mappings;
 };
 
@@ -52,17 +55,7 @@ void perf_tasks_free(struct perf_tasks *tasks)
 
 static size_t position_of(const struct perf_tasks *tasks, uint32_t tid)
 {
-	size_t low = 0, high = tasks->by_tid.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (tasks->by_tid.items[middle].tid < tid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tp_vec_bisect(task, &tasks->by_tid, task->tid < tid);
 }
 
 static struct perf_task *find(const struct perf_tasks *tasks, uint32_t tid)
@@ -101,14 +94,29 @@ static void set_name(struct perf_task *task, const char *comm)
 	snprintf(task->comm, sizeof(task->comm), "%.15s", comm);
 }
 
-static struct perf_task *look_up(struct perf_tasks *tasks, uint32_t pid,
-				 uint32_t tid, struct perf_space *space)
+static bool is_in_family(const struct perf_tasks *tasks, uint32_t pid)
 {
-	struct perf_task *task = add(tasks, pid, tid, space);
-	char path[PATH_MAX];
+	if (pid == tasks->ancestors.items[0] && tasks->children_only)
+		return false;
+	return !tasks->ancestors.count ||
+	       tp_descends_from(pid, &tasks->ancestors);
+}
 
-	if (task && (tp_format_path(path, "/proc/%u/task/%u/comm", pid, tid) ||
-		     tp_read_line(path, task->comm, sizeof(task->comm))))
+/* `leader` is the process's first thread, or NULL for that thread itself. */
+static struct perf_task *look_up(struct perf_tasks *tasks, uint32_t pid,
+				 uint32_t tid, const struct perf_task *leader)
+{
+	bool followed = leader ? leader->followed : is_in_family(tasks, pid);
+	struct perf_task *task =
+		add(tasks, pid, tid, leader ? leader->space : NULL);
+	struct tp_task_stat stat;
+
+	if (!task)
+		return NULL;
+	task->followed = followed;
+	if (followed && tid && !tp_task_stat(pid, tid, &stat))
+		set_name(task, stat.comm);
+	else
 		set_name(task, tid ? "[unknown]" : "swapper");
 	return task;
 }
@@ -125,11 +133,30 @@ struct perf_task *perf_tasks_get(struct perf_tasks *tasks, uint32_t pid,
 		leader = look_up(tasks, pid, pid, NULL);
 	if (!leader || pid == tid)
 		return leader;
-	return look_up(tasks, pid, tid, leader->space);
+	return look_up(tasks, pid, tid, leader);
+}
+
+bool perf_tasks_follow(struct perf_tasks *tasks, struct tp_pids ancestors,
+		       bool children_only)
+{
+	struct tp_task_ids pids = { 0 };
+	struct tp_task_stat stat;
+
+	if (!tp_proc_is_ours() || tp_task_stat(ancestors.items[0], 0, &stat))
+		return false;
+	tasks->ancestors = ancestors;
+	tasks->children_only = children_only;
+	/* List the family now: an orphan no longer shows whose child it was. */
+	tp_list_tasks(0, &pids);
+	tp_vec_for_each(pid, &pids.list)
+		if (is_in_family(tasks, *pid))
+			perf_tasks_get(tasks, *pid, *pid);
+	tp_vec_free(&pids.list);
+	return true;
 }
 
 static void add_mapping(struct perf_tasks *tasks, struct perf_space *space,
-			const struct perf_mapping *told)
+			const struct perf_mapping *told, bool is_program)
 {
 	struct tickprof_mapping mapping = {
 		.start = told->start,
@@ -138,6 +165,8 @@ static void add_mapping(struct perf_tasks *tasks, struct perf_space *space,
 		.offset = told->inode ? told->offset : 0,
 	};
 
+	if (is_program)
+		space->application = mapping.image;
 	mappings_insert(&space->mappings, &mapping);
 }
 
@@ -164,11 +193,16 @@ static bool parse_maps_line(char *line, struct perf_mapping *mapping)
 static void read_maps(struct perf_tasks *tasks, struct perf_task *task)
 {
 	struct perf_mapping mapping = { .pid = task->pid };
-	char line[PATH_MAX + 128];
+	char line[PATH_MAX + 128], program[PATH_MAX];
+	ssize_t length;
 	FILE *maps;
 
 	task->space->known = true;
 	task->space->nr_losses = tasks->nr_losses;
+	snprintf(line, sizeof(line), "/proc/%u/task/%u/exe", task->pid,
+		 task->tid);
+	length = readlink(line, program, sizeof(program) - 1);
+	program[TP_MAX(length, 0)] = '\0';
 	snprintf(line, sizeof(line), "/proc/%u/task/%u/maps", task->pid,
 		 task->tid);
 	maps = fopen(line, "re");
@@ -176,7 +210,8 @@ static void read_maps(struct perf_tasks *tasks, struct perf_task *task)
 		return;
 	while (fgets(line, sizeof(line), maps))
 		if (parse_maps_line(line, &mapping))
-			add_mapping(tasks, task->space, &mapping);
+			add_mapping(tasks, task->space, &mapping,
+				    *program && !strcmp(mapping.name, program));
 	fclose(maps);
 }
 
@@ -185,12 +220,17 @@ const struct mappings *perf_task_mappings(struct perf_tasks *tasks,
 {
 	struct perf_space *space = task ? task->space : NULL;
 
-	if (!space)
+	if (!space || !task->followed)
 		return NULL;
 	if (!space->known || (pc && space->nr_losses != tasks->nr_losses &&
 			      !mappings_find(&space->mappings, pc)))
 		read_maps(tasks, task);
 	return &space->mappings;
+}
+
+uint32_t perf_task_application(const struct perf_task *task)
+{
+	return task && task->space ? task->space->application : 0;
 }
 
 void perf_tasks_fork(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
@@ -199,15 +239,21 @@ void perf_tasks_fork(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 	struct perf_task *task = perf_tasks_get(tasks, parent_pid, parent_tid);
 	struct perf_task parent;
 
-	if (!perf_task_mappings(tasks, task, 0) || tid == parent_tid)
+	if (!task || !task->space || tid == parent_tid)
 		return;
+	perf_task_mappings(tasks, task, 0);
 	parent = *task;
 	/* The task that we replace may be all that holds the parent's space. */
 	parent.space->users++;
 	task = add(tasks, pid, tid, pid == parent_pid ? parent.space : NULL);
-	if (task)
+	if (task) {
 		set_name(task, parent.comm);
-	if (task && task->space && pid != parent_pid) {
+		task->followed = parent.followed ||
+				 (tp_pids_have(&tasks->ancestors, parent_pid) &&
+				  pid != parent_pid);
+	}
+	if (task && task->space && pid != parent_pid && parent.followed) {
+		task->space->application = parent.space->application;
 		task->space->known = !mappings_copy(&task->space->mappings,
 						    &parent.space->mappings);
 		task->space->nr_losses = parent.space->nr_losses;
@@ -218,13 +264,15 @@ void perf_tasks_fork(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 void perf_tasks_rename(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 		       const char *comm, bool exec)
 {
-	struct perf_task *task = exec ? add(tasks, pid, tid, NULL) :
-					perf_tasks_get(tasks, pid, tid);
+	struct perf_task *task = perf_tasks_get(tasks, pid, tid);
 
 	if (!task)
 		return;
 	set_name(task, comm);
+	if (exec)
+		add(tasks, pid, tid, NULL);
 	if (exec && task->space) {
+		task->space->awaits_program = true;
 		task->space->known = true;
 		task->space->nr_losses = tasks->nr_losses;
 	}
@@ -234,9 +282,14 @@ void perf_tasks_map(struct perf_tasks *tasks, uint32_t tid,
 		    const struct perf_mapping *mapping)
 {
 	struct perf_task *task = perf_tasks_get(tasks, mapping->pid, tid);
+	/* Some programs are given an executable stack first. */
+	bool is_file = mapping->inode;
 
-	if (perf_task_mappings(tasks, task, 0))
-		add_mapping(tasks, task->space, mapping);
+	if (!perf_task_mappings(tasks, task, 0))
+		return;
+	add_mapping(tasks, task->space, mapping,
+		    is_file && task->space->awaits_program);
+	task->space->awaits_program &= !is_file;
 }
 
 void perf_tasks_exit(struct perf_tasks *tasks, uint32_t tid)
@@ -279,6 +332,8 @@ static void forget_unmapped_files(struct perf_tasks *tasks)
 	tp_vec_for_each(task, &tasks->by_tid) {
 		if (!task->space)
 			continue;
+		failed |= tp_keys_add(&mapped, task->space->application,
+				      &unused) < 0;
 		tp_vec_for_each(mapping, &task->space->mappings)
 			failed |= tp_keys_add(&mapped, mapping->image,
 					      &unused) < 0;

@@ -1,93 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/unwind/machine.h"
+#include "lib/unwind/analysis/private.h"
 
-#include "lib/unwind/decode.h"
+#include "portable/arch/decode.h"
 
 #define MAX_CASES 1024U
 #define MAX_CASE_DISTANCE (1U << 18)
 
 static const struct tp_value unknown = { .kind = TP_VALUE_UNKNOWN };
 
-static struct tp_value get(const struct tp_machine *machine, unsigned int reg)
-{
-	return machine->known & reg_bit(reg) ? machine->regs[reg] : unknown;
-}
-
-static void set(struct tp_machine *machine, unsigned int reg,
-		struct tp_value value)
-{
-	if (reg < 32) {
-		machine->regs[reg] = value;
-		machine->known |= 1U << reg;
-	}
-}
-
-struct tp_value tp_machine_get(const struct tp_machine *machine,
-			       const struct tp_isa *isa, unsigned int reg)
-{
-	return get(machine, isa->regs[reg]);
-}
-
-void tp_machine_set(struct tp_machine *machine, const struct tp_isa *isa,
-		    unsigned int reg, struct tp_value value)
-{
-	set(machine, isa->regs[reg], value);
-}
-
 static bool same(struct tp_value a, struct tp_value b)
 {
 	return a.kind == b.kind && a.n == b.n;
-}
-
-/* Whether it may point into the stack. */
-static bool is_pointer(struct tp_value value)
-{
-	return value.kind < TP_VALUE_ORIGIN + TICKPROF_REG_LINK;
 }
 
 static struct tp_value plus(struct tp_value value, int32_t addend)
 {
 	if (!addend)
 		return value.kind == TP_VALUE_DEAD ? unknown : value;
-	if (!is_pointer(value) && value.kind != TP_VALUE_CONST &&
+	if (!tp_is_pointer(value) && value.kind != TP_VALUE_CONST &&
 	    value.kind != TP_VALUE_CODE)
 		return unknown;
 	value.n = (int32_t)((uint32_t)value.n + (uint32_t)addend);
 	return value;
 }
 
-static struct tp_value sum(struct tp_code *code, struct tp_value base,
+static struct tp_value sum(struct tp_elf_code *code, struct tp_value base,
 			   struct tp_value index, bool add)
 {
 	uint32_t number = (uint32_t)index.n;
 
 	if (index.kind == TP_VALUE_CONST ||
-	    (index.kind == TP_VALUE_LITERAL && is_pointer(base) &&
-	     tp_code_data(code, number, 4, &number)))
+	    (index.kind == TP_VALUE_LITERAL && tp_is_pointer(base) &&
+	     tp_elf_code_data(code, number, 4, &number)))
 		return plus(base, with_sign(number, add));
-	if (add && base.kind == TP_VALUE_CONST && is_pointer(index))
+	if (add && base.kind == TP_VALUE_CONST && tp_is_pointer(index))
 		return plus(index, base.n);
 	return unknown;
 }
 
-static struct tp_value compute(struct tp_code *code,
-			       const struct tp_machine *machine,
+static struct tp_value compute(struct tp_elf_code *code,
+			       const struct tp_emulated_cpu *state,
 			       const struct tp_insn *insn)
 {
 	struct tp_value value = { .n = (int32_t)insn->target };
 
 	switch (insn->op) {
 	case TP_OP_ADD:
-		return plus(get(machine, insn->base), insn->value);
+		return plus(tp_cpu_reg(state, insn->base), insn->value);
 	case TP_OP_ADD_REG:
 	case TP_OP_SUB_REG:
-		return sum(code, get(machine, insn->base),
-			   get(machine, insn->index),
+		return sum(code, tp_cpu_reg(state, insn->base),
+			   tp_cpu_reg(state, insn->index),
 			   insn->op == TP_OP_ADD_REG);
+	case TP_OP_SHIFT:
+		value = tp_cpu_reg(state, insn->base);
+		value.n = (int32_t)((uint32_t)value.n << insn->value);
+		return value.kind == TP_VALUE_CONST ? value : unknown;
 	case TP_OP_CONST:
 		return (struct tp_value){ insn->value, TP_VALUE_CONST };
 	case TP_OP_SET_HIGH:
-		value = get(machine, insn->base);
+		value = tp_cpu_reg(state, insn->base);
 		value.n = (int32_t)((uint32_t)insn->value << 16 |
 				    field((uint32_t)value.n, 15, 0));
 		return value.kind == TP_VALUE_CONST ? value : unknown;
@@ -102,24 +74,24 @@ static struct tp_value compute(struct tp_code *code,
 	}
 }
 
-static struct tp_value load(const struct tp_machine *machine,
+static struct tp_value load(const struct tp_emulated_cpu *state,
 			    struct tp_value address)
 {
 	for (uint32_t reg = 0; reg < TICKPROF_NR_REGS; reg++)
-		if (same(machine->slots[reg], address))
+		if (same(state->slots[reg], address))
 			return (struct tp_value){ 0, TP_VALUE_ORIGIN + reg };
 	address.kind += TP_VALUE_LOADED;
 	return address;
 }
 
-/* Returns whether a slot changed. The first save of a register is the one. */
-static bool store(struct tp_machine *machine, struct tp_value address,
+/* Returns whether a slot changed. Only a register's first save sets its slot. */
+static bool store(struct tp_emulated_cpu *state, struct tp_value address,
 		  struct tp_value value)
 {
 	bool changed = false;
 
 	for (unsigned int reg = 0; reg < TICKPROF_NR_REGS; reg++) {
-		struct tp_value *slot = &machine->slots[reg];
+		struct tp_value *slot = &state->slots[reg];
 		bool saves = tp_is_origin(value, reg);
 
 		if (saves ? slot->kind == TP_VALUE_UNKNOWN :
@@ -131,48 +103,50 @@ static bool store(struct tp_machine *machine, struct tp_value address,
 	return changed;
 }
 
-static bool transfer_one(const struct tp_code *code, struct tp_machine *machine,
+static bool transfer_one(const struct tp_elf_code *code,
+			 struct tp_emulated_cpu *state,
 			 const struct tp_insn *insn, unsigned int reg,
 			 struct tp_value *address)
 {
 	bool changed = false;
 
 	if (insn->op == TP_OP_LOAD)
-		set(machine, reg, load(machine, *address));
+		tp_cpu_set_reg(state, reg, load(state, *address));
 	else if (reg != TP_NO_REG)
-		changed = store(machine, *address, get(machine, reg));
-	*address = plus(*address, code->word_size);
+		changed = store(state, *address, tp_cpu_reg(state, reg));
+	*address = plus(*address, code->arch->word_size);
 	return changed;
 }
 
-static bool transfer(const struct tp_code *code, struct tp_machine *machine,
-		     const struct tp_insn *insn, uint32_t written)
+static bool transfer(const struct tp_elf_code *code,
+		     struct tp_emulated_cpu *state, const struct tp_insn *insn,
+		     uint32_t written)
 {
-	struct tp_value base = get(machine, insn->base);
+	struct tp_value base = tp_cpu_reg(state, insn->base);
 	struct tp_value address = plus(base, insn->value);
 	bool changed = false;
 
-	if (!is_pointer(base)) {
-		machine->known &= ~written;
+	if (!tp_is_pointer(base)) {
+		state->known &= ~written;
 		return false;
 	}
-	machine->known &= ~insn->clobbers;
-	changed |= transfer_one(code, machine, insn, insn->first, &address);
+	state->known &= ~insn->clobbers;
+	changed |= transfer_one(code, state, insn, insn->first, &address);
 	if (insn->second != TP_NO_REG)
-		changed |= transfer_one(code, machine, insn, insn->second,
-					&address);
+		changed |=
+			transfer_one(code, state, insn, insn->second, &address);
 	address = plus(base, insn->value);
 	for (uint32_t list = insn->list; list; list &= list - 1)
-		changed |= transfer_one(code, machine, insn,
+		changed |= transfer_one(code, state, insn,
 					(unsigned int)__builtin_ctz(list),
 					&address);
 	if (insn->writeback)
-		set(machine, insn->base, plus(base, insn->writeback));
+		tp_cpu_set_reg(state, insn->base, plus(base, insn->writeback));
 	return changed;
 }
 
 static void note_link_store(const struct tp_isa *isa,
-			    const struct tp_machine *machine,
+			    const struct tp_emulated_cpu *state,
 			    const struct tp_insn *insn, struct tp_move *move)
 {
 	unsigned int link = isa->regs[TICKPROF_REG_LINK];
@@ -181,98 +155,119 @@ static void note_link_store(const struct tp_isa *isa,
 	    !tp_insn_stores(insn, link))
 		return;
 	move->stored_link = true;
-	if (get(machine, link).kind == TP_VALUE_DEAD &&
+	if (tp_cpu_reg(state, link).kind == TP_VALUE_DEAD &&
 	    (insn->writeback || !isa->spills_link))
 		move->stored_dead_link = true;
 }
 
-static void execute(struct tp_walk *walk, struct tp_machine *machine,
+/* Where the return address is saved and restored by way of link_copy. */
+static void note_link_move(const struct tp_isa *isa,
+			   struct tp_emulated_cpu *state,
+			   const struct tp_insn *insn, struct tp_move *move)
+{
+	if (tp_insn_copies_link(insn, isa)) {
+		move->stored_link = true;
+		move->stored_dead_link =
+			tp_cpu_reg(state, insn->base).kind == TP_VALUE_DEAD;
+	}
+	/* The slot outlives the frame, but a function jumped to may reuse it. */
+	if (insn->dst == isa->regs[TICKPROF_REG_LINK])
+		state->slots[TICKPROF_REG_LINK] = unknown;
+}
+
+static void execute(struct tp_emulator *emulator, struct tp_emulated_cpu *state,
 		    const struct tp_insn *insn, struct tp_move *move)
 {
-	const struct tp_isa *isa = walk->code->isa;
+	const struct tp_isa *isa = emulator->code->isa;
 	uint32_t written = tp_insn_writes(insn);
 	struct tp_value result;
 
-	if (written & walk->frame_regs)
+	if (written & emulator->frame_regs)
 		move->frame_changed = true;
 	if (tp_insn_lowers_sp(insn, isa))
 		move->lowered_sp = true;
 	if (insn->op == TP_OP_LOAD || insn->op == TP_OP_STORE) {
-		note_link_store(isa, machine, insn, move);
+		note_link_store(isa, state, insn, move);
 		move->frame_changed |=
-			transfer(walk->code, machine, insn, written);
+			transfer(emulator->code, state, insn, written);
 		return;
 	}
+	if (tp_isa_has_back_chain(isa))
+		note_link_move(isa, state, insn, move);
 	if (insn->op == TP_OP_COMPARE)
-		machine->nr_cases = (uint32_t)insn->value + 1;
+		state->nr_cases = (uint32_t)insn->value + 1;
 	if (insn->op == TP_OP_ADDRESS)
-		machine->last_address = insn->target;
-	result = compute(walk->code, machine, insn);
-	machine->known &= ~written;
-	set(machine, insn->dst, result);
+		state->last_address = insn->target;
+	if (!written)
+		return;
+	result = compute(emulator->code, state, insn);
+	state->known &= ~written;
+	if (result.kind != TP_VALUE_UNKNOWN)
+		tp_cpu_set_reg(state, insn->dst, result);
 }
 
 /*
- * A conditional instruction that moves sp is taken for the start of a way out,
- * and runs on the shadow. Others just make what they write unknown.
+ * A conditional instruction that moves sp is taken to start a conditional
+ * epilogue, and runs on the shadow state. Any other makes its results unknown.
  */
-static void execute_if(struct tp_walk *walk, struct tp_move *move)
+static void execute_if(struct tp_emulator *emulator, struct tp_move *move)
 {
 	const struct tp_insn *insn = &move->insn;
 	uint32_t written = tp_insn_writes(insn);
 
-	if (insn->condition != walk->shadow_condition) {
+	if (insn->condition != emulator->shadow_condition) {
 		if (!(written &
-		      reg_bit(walk->code->isa->regs[TICKPROF_REG_SP]))) {
-			walk->machine.known &= ~written;
-			move->frame_changed = written & walk->frame_regs;
+		      tp_reg_bit(emulator->code->isa->regs[TICKPROF_REG_SP]))) {
+			emulator->state.known &= ~written;
+			move->frame_changed = written & emulator->frame_regs;
 			return;
 		}
-		walk->shadow = walk->machine;
-		walk->shadow_condition = insn->condition;
+		emulator->shadow = emulator->state;
+		emulator->shadow_condition = insn->condition;
 	}
-	move->taken = &walk->shadow;
-	execute(walk, move->taken, insn, move);
+	move->taken = &emulator->shadow;
+	execute(emulator, move->taken, insn, move);
+	if (insn->control > TP_CONTROL_SYSCALL)
+		emulator->shadow_condition = TP_ALWAYS;
 }
 
-static void run_delay_slot(struct tp_walk *walk, struct tp_move *move)
+/* It was no epilogue after all, so sp may or may not have moved. */
+static void drop_shadow(struct tp_emulator *emulator, struct tp_move *move)
+{
+	emulator->shadow_condition = TP_ALWAYS;
+	emulator->state.known &=
+		~tp_reg_bit(emulator->code->isa->regs[TICKPROF_REG_SP]);
+	move->frame_changed = true;
+}
+
+static void run_delay_slot(struct tp_emulator *emulator, struct tp_move *move)
 {
 	struct tp_insn slot;
 
-	tp_code_decode(walk->code, move->next, &slot);
+	tp_elf_code_decode(emulator->code, move->next, &slot);
 	move->next += slot.size;
 	if (slot.delayed || slot.control == TP_CONTROL_INVALID) {
 		move->insn.control = TP_CONTROL_INVALID;
 		return;
 	}
 	if (move->insn.annuls) {
-		walk->shadow = walk->machine;
-		move->taken = &walk->shadow;
+		emulator->shadow = emulator->state;
+		move->taken = &emulator->shadow;
 	}
-	execute(walk, move->taken, &slot, move);
+	execute(emulator, move->taken, &slot, move);
 }
 
-static void apply_if_then(struct tp_walk *walk, struct tp_insn *insn)
+/* Tells whether a jump through a register is a call, a return or a switch. */
+static void refine_indirect(const struct tp_emulator *emulator,
+			    struct tp_move *move)
 {
-	uint32_t state = walk->if_then;
-
-	if (state) {
-		insn->condition = (uint8_t)(state >> 4);
-		state = state & 7 ? (state & 0xe0) | (state << 1 & 0x1f) : 0;
-	}
-	walk->if_then = insn->if_then ? insn->if_then : (uint8_t)state;
-}
-
-/* Works out what a jump through a register really is. */
-static void refine_indirect(const struct tp_walk *walk, struct tp_move *move)
-{
-	const struct tp_machine *machine = move->taken;
+	const struct tp_emulated_cpu *state = move->taken;
 	struct tp_value link =
-		tp_machine_get(machine, walk->code->isa, TICKPROF_REG_LINK);
+		tp_cpu_get(state, emulator->code->isa, TICKPROF_REG_LINK);
 	struct tp_insn *insn = &move->insn;
 
 	if (link.kind == TP_VALUE_CODE && (uint32_t)link.n == move->next) {
-		insn->control = TP_CONTROL_CALL; /* as before there was blx */
+		insn->control = TP_CONTROL_CALL; /* the link was set by hand */
 		insn->target = 0;
 	} else if (tp_is_origin(move->via, TICKPROF_REG_LINK)) {
 		insn->control = TP_CONTROL_RETURN;
@@ -280,70 +275,91 @@ static void refine_indirect(const struct tp_walk *walk, struct tp_move *move)
 		set_direct(insn, TP_CONTROL_JUMP, (uint32_t)move->via.n & ~1U,
 			   insn->jump_offset);
 	} else if (move->via.kind == TP_VALUE_UNKNOWN &&
-		   machine->last_address - move->next < 4) {
-		set_direct(insn, TP_CONTROL_TABLE, machine->last_address, 0);
+		   state->last_address - move->next < 4) {
+		set_direct(insn, TP_CONTROL_TABLE, state->last_address, 0);
 		insn->table = TP_TABLE_WORDS;
 	}
 }
 
-static void refine(const struct tp_walk *walk, struct tp_move *move)
+static uint32_t fetch_bits(void *code, uint32_t at)
 {
+	uint32_t bits;
+
+	return tp_elf_code_fetch(code, at, &bits) ? bits : 0;
+}
+
+static void refine(const struct tp_emulator *emulator, uint32_t at,
+		   struct tp_move *move)
+{
+	struct tp_elf_code *code = emulator->code;
 	struct tp_insn *insn = &move->insn;
 
+	if (insn->control == TP_CONTROL_JUMP)
+		tp_cpu_branch(move->taken, insn->condition);
+	if (code->isa->find_table && move->taken->nr_cases &&
+	    (insn->control == TP_CONTROL_CALL ||
+	     insn->control == TP_CONTROL_INDIRECT))
+		code->isa->find_table(fetch_bits, code, at, insn);
 	if (insn->control == TP_CONTROL_CALL && move->via.kind == TP_VALUE_CODE)
 		insn->target = (uint32_t)plus(move->via, insn->jump_offset).n;
 	if (insn->control >= TP_CONTROL_RETURN &&
 	    insn->control <= TP_CONTROL_INDIRECT)
-		refine_indirect(walk, move);
+		refine_indirect(emulator, move);
 	/* A table's length is not guessed: what follows it may be anything. */
 	if (insn->control == TP_CONTROL_TABLE &&
 	    move->taken->nr_cases - 1 >= MAX_CASES)
 		insn->control = TP_CONTROL_INDIRECT;
 }
 
-void tp_walk_step(struct tp_walk *walk, uint32_t at, struct tp_move *move)
+void tp_emulator_execute(struct tp_emulator *emulator, uint32_t at,
+			 struct tp_move *move)
 {
 	struct tp_insn *insn = &move->insn;
 
-	tp_code_decode(walk->code, at, insn);
-	apply_if_then(walk, insn);
+	tp_apply_if_then(&emulator->if_then, insn);
 	move->next = at + insn->size;
-	move->taken = &walk->machine;
+	move->goes_on = true;
+	move->taken = &emulator->state;
 	move->frame_changed = move->lowered_sp = false;
 	move->stored_link = move->stored_dead_link = false;
 	if (insn->condition != TP_ALWAYS) {
-		execute_if(walk, move);
+		execute_if(emulator, move);
 	} else {
-		if (!insn->if_then)
-			walk->shadow_condition = TP_ALWAYS;
-		execute(walk, move->taken, insn, move);
+		if (!insn->if_then && emulator->shadow_condition != TP_ALWAYS)
+			drop_shadow(emulator, move);
+		execute(emulator, move->taken, insn, move);
 	}
-	move->goes_on = true;
 	if (insn->control <= TP_CONTROL_SYSCALL)
 		return;
-	move->via = get(move->taken, insn->via);
+	move->via = tp_cpu_reg(move->taken, insn->via);
 	if (insn->delayed)
-		run_delay_slot(walk, move);
-	refine(walk, move);
+		run_delay_slot(emulator, move);
+	refine(emulator, at, move);
 	move->goes_on = insn->condition != TP_ALWAYS &&
 			insn->control != TP_CONTROL_CALL &&
 			insn->control != TP_CONTROL_INVALID;
 }
 
-void tp_walk_begin(struct tp_walk *walk, struct tp_code *code)
+void tp_emulator_step(struct tp_emulator *emulator, uint32_t at,
+		      struct tp_move *move)
 {
-	walk->code = code;
-	walk->shadow_condition = TP_ALWAYS;
-	walk->if_then = 0;
-	walk->machine.known = 0;
-	walk->machine.nr_cases = 0;
-	walk->machine.last_address = 0;
+	tp_elf_code_decode(emulator->code, at, &move->insn);
+	tp_emulator_execute(emulator, at, move);
+}
+
+void tp_emulator_begin(struct tp_emulator *emulator, struct tp_elf_code *code)
+{
+	emulator->code = code;
+	emulator->state.known = emulator->frame_regs = 0;
+	tp_emulator_restart(emulator, 0);
 	for (uint32_t reg = 0; reg < TICKPROF_NR_REGS; reg++) {
-		walk->machine.slots[reg] = unknown;
-		tp_machine_set(&walk->machine, code->isa, reg,
-			       (struct tp_value){ 0, TP_VALUE_ORIGIN + reg });
+		emulator->state.slots[reg] = unknown;
+		tp_cpu_set(&emulator->state, code->isa, reg,
+			   (struct tp_value){ 0, TP_VALUE_ORIGIN + reg });
 	}
-	walk->frame_regs = walk->machine.known;
+	emulator->frame_regs = emulator->state.known;
+	if (tp_isa_has_back_chain(code->isa))
+		emulator->frame_regs |= tp_reg_bit(code->isa->link_copy);
 }
 
 struct tp_cases tp_cases_of(const struct tp_move *move)
@@ -362,19 +378,36 @@ static bool is_near(uint32_t a, uint32_t b)
 	return a - b + MAX_CASE_DISTANCE < 2 * MAX_CASE_DISTANCE;
 }
 
-bool tp_cases_next(struct tp_cases *cases, struct tp_code *code,
+/* By enum tp_table_kind. A scale of 0 is for entries that are no plain distance. */
+static const struct {
+	uint8_t size, scale;
+	bool is_signed;
+} entry_formats[] = {
+	[TP_TABLE_BYTES] = { 1, 2, false },
+	[TP_TABLE_HALVES] = { 2, 2, false },
+	[TP_TABLE_WORDS] = { 4, 0, false },
+	[TP_TABLE_JUMPS] = { 4, 0, false },
+	[TP_TABLE_SIGNED_BYTES] = { 1, 2, true },
+	[TP_TABLE_SIGNED_HALVES] = { 2, 2, true },
+	[TP_TABLE_SHORTS] = { 2, 1, true },
+};
+
+bool tp_cases_next(struct tp_cases *cases, struct tp_elf_code *code,
 		   uint32_t *target)
 {
-	uint32_t size = cases->kind < TP_TABLE_WORDS ? 1U << cases->kind : 4;
+	uint32_t size = entry_formats[cases->kind].size;
+	uint32_t scale = entry_formats[cases->kind].scale;
 	uint32_t entry;
 
 	if (!cases->left || cases->at >= cases->limit ||
-	    !tp_code_data(code, cases->at, size, &entry))
+	    !tp_elf_code_data(code, cases->at, size, &entry))
 		return false;
+	if (entry_formats[cases->kind].is_signed)
+		entry = (uint32_t)sign_extend(entry, 8 * size);
 	if (cases->kind == TP_TABLE_JUMPS)
 		*target = cases->at;
-	else if (cases->kind != TP_TABLE_WORDS)
-		*target = cases->table + 2 * entry;
+	else if (scale)
+		*target = (cases->table + scale * entry) & ~1U;
 	else if (code->bias && is_near(entry - code->bias, cases->table))
 		*target = (entry - code->bias) & ~1U;
 	else if (is_near(entry, 0))

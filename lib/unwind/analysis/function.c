@@ -3,19 +3,17 @@
  * Tables and exported symbols give some functions' starts. Between those, the
  * code is followed: where one function's flow ends, the next begins.
  */
-#include "lib/unwind/function.h"
+#include "lib/unwind/analysis/function.h"
 
 #include <errno.h>
 
 #include "lib/base/macros.h"
 #include "lib/base/vec.h"
-#include "lib/unwind/analysis.h"
-#include "lib/unwind/cfi.h"
-#include "lib/unwind/exidx.h"
-#include "lib/unwind/flow.h"
+#include "lib/unwind/analysis/private.h"
+#include "lib/unwind/tables/tables.h"
 
 #define MAX_FUNCTIONS (1U << 22)
-/* The work of one query is allowed for each this many bytes. */
+/* The index may do one query's worth of work for this many bytes of code. */
 #define BYTES_PER_ALLOWANCE 1024U
 
 struct function {
@@ -44,8 +42,7 @@ static void add_address(struct tp_function_index *index, uint64_t address,
 {
 	uint64_t offset;
 
-	if (tp_elf_header(index->elf)->machine == EM_ARM)
-		address &= ~UINT64_C(1);
+	address = tp_plain_address(index->elf, address);
 	if (!tp_elf_address_to_offset(index->elf, address, &offset) &&
 	    offset <= UINT32_MAX && size <= UINT32_MAX - offset)
 		add(index, (uint32_t)offset,
@@ -121,33 +118,41 @@ static void note_call(uint32_t target, void *context)
 }
 
 static bool open_code(struct tp_function_index *index, uint32_t at,
-		      struct tp_code *code)
+		      struct tp_elf_code *code)
 {
-	bool thumb = tp_elf_header(index->elf)->machine == EM_ARM &&
-		     tp_code_looks_like_thumb(index->elf, at);
+	bool thumb = tp_elf_code_looks_like_thumb(index->elf, at);
 
-	return !tp_code_init(code, index->elf, at, thumb) && code->isa;
+	return !tp_elf_code_init(code, index->elf, at, thumb) && code->isa;
 }
 
-/* Where the function that starts here ends, or 0 if none does. */
-static uint32_t measure(struct tp_function_index *index, struct tp_flow *flow,
-			struct tp_code *code, uint32_t at)
+static enum tp_verdict follow(struct tp_function_index *index,
+			      struct tp_flow *flow, struct tp_elf_code *code,
+			      uint32_t at)
 {
-	enum tp_verdict verdict;
-
-	index->calls.count = 0;
 	if (at >= index->next_allowance) {
 		tp_flow_begin(flow);
 		index->next_allowance = at + BYTES_PER_ALLOWANCE;
 	}
-	verdict = tp_flow_run(flow, code, at, &tp_rule_frameless);
+	return tp_flow_run(flow, code, at, &tp_rule_frameless);
+}
+
+/* Where the function that starts here ends, or 0 if none does. */
+static uint32_t measure(struct tp_function_index *index, struct tp_flow *flow,
+			struct tp_elf_code *code, uint32_t at)
+{
+	enum tp_verdict verdict;
+	uint32_t end;
+
+	index->calls.count = 0;
+	verdict = follow(index, flow, code, at);
 	if (verdict == TP_FLOW_REFUTED || !tp_flow_reached(flow, at))
 		return 0;
-	if (verdict == TP_FLOW_CONFIRMED) {
-		tp_vec_for_each(target, &index->calls)
+	end = tp_flow_extent(flow, at);
+	/* Thumb-1 reaches the far parts of a long function by calling them. */
+	tp_vec_for_each(target, &index->calls)
+		if (verdict == TP_FLOW_CONFIRMED && *target - at >= end - at)
 			add(index, *target, 0);
-	}
-	return tp_flow_extent(flow, at);
+	return end;
 }
 
 static void sweep(struct tp_function_index *index, struct tp_flow *flow,
@@ -155,12 +160,12 @@ static void sweep(struct tp_function_index *index, struct tp_flow *flow,
 {
 	bool in_step = true; /* the last function ended just here */
 	struct tp_insn insn;
-	struct tp_code code;
+	struct tp_elf_code code;
 
 	while (at < end && open_code(index, at, &code)) {
 		uint32_t next = 0;
 
-		tp_code_decode(&code, at, &insn);
+		tp_elf_code_decode(&code, at, &insn);
 		if (insn.padding) {
 			at += insn.size;
 			continue;
@@ -199,7 +204,7 @@ static int add_found(struct tp_function_index *index)
 	struct tp_flow *flow = tp_flow_new();
 	struct tp_elf_section text;
 	bool has_text = !tp_elf_find_section(index->elf, ".text", &text);
-	struct tp_code code;
+	struct tp_elf_code code;
 
 	if (!flow)
 		return -ENOMEM;
@@ -257,24 +262,68 @@ void tp_function_index_free(struct tp_function_index *index)
 int tp_function_start(struct tp_function_index *index, uint64_t offset,
 		      uint64_t *start)
 {
-	size_t low = 0, high = index->functions.count;
+	size_t next =
+		tp_vec_bisect(known, &index->functions, known->start <= offset);
 	const struct function *function;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (index->functions.items[middle].start <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!low)
+	if (!next)
 		return -ENOENT;
-	function = &index->functions.items[low - 1];
+	function = &index->functions.items[next - 1];
 	if (function->end ?
 		    offset >= function->end :
-		    !index->has_decoder || low == index->functions.count)
+		    !index->has_decoder || next == index->functions.count)
 		return -ENOENT;
 	*start = function->start;
+	return 0;
+}
+
+/* A set holds only the ranges around its key, so a large function takes several. */
+static void visit_rules(const struct tp_flow *flow, uint32_t start,
+			uint32_t bias,
+			void (*visit)(const struct tickprof_rule_range *range,
+				      void *context),
+			void *context)
+{
+	struct tp_rule_set set;
+	uint32_t done = 0;
+
+	for (set.key = start;; set.key = done) {
+		set.count = 0;
+		tp_flow_add_rules(flow, &set);
+		if (!set.count || set.ranges[set.count - 1].end <= done)
+			return;
+		for (size_t i = 0; i < set.count; i++) {
+			struct tickprof_rule_range range = set.ranges[i];
+
+			if (range.start < done)
+				continue;
+			done = range.end;
+			range.start += bias;
+			range.end += bias;
+			visit(&range, context);
+		}
+		if (set.count < TP_MAX_RULE_RANGES)
+			return;
+	}
+}
+
+int tp_function_for_each_rule(
+	struct tp_function_index *index,
+	void (*visit)(const struct tickprof_rule_range *range, void *context),
+	void *context)
+{
+	struct tp_flow *flow = tp_flow_new();
+	struct tp_elf_code code;
+
+	if (!flow)
+		return -ENOMEM;
+	index->next_allowance = 0;
+	tp_vec_for_each(function, &index->functions)
+		if (open_code(index, function->start, &code) &&
+		    follow(index, flow, &code, function->start) ==
+			    TP_FLOW_CONFIRMED)
+			visit_rules(flow, function->start, code.bias, visit,
+				    context);
+	tp_flow_free(flow);
 	return 0;
 }

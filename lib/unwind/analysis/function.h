@@ -9,6 +9,7 @@
 
 #include <stdint.h>
 
+struct tickprof_rule_range;
 struct tp_elf;
 struct tp_function_index;
 
@@ -23,5 +24,14 @@ void tp_function_index_free(struct tp_function_index *index); /* NULL is fine */
  */
 int tp_function_start(struct tp_function_index *index, uint64_t offset,
 		      uint64_t *start);
+
+/*
+ * Follows each function, and visits the ranges of those that some path takes
+ * down exactly. The ranges are of addresses. Returns 0 or -ENOMEM.
+ */
+int tp_function_for_each_rule(
+	struct tp_function_index *index,
+	void (*visit)(const struct tickprof_rule_range *range, void *context),
+	void *context);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/unwind/marks.h"
+#include "lib/unwind/analysis/private.h"
 
 #include <string.h>
 
@@ -14,6 +14,7 @@ void tp_marks_reset(struct tp_marks *marks, uint32_t base)
 	marks->start = UINT32_MAX;
 	marks->end = 0;
 	marks->nr_undos = 0;
+	marks->undos[0].last = UINT16_MAX; /* no mark can follow that */
 	marks->nr_frames = 0;
 	marks->checkpoint = 0;
 }
@@ -26,10 +27,11 @@ void tp_marks_checkpoint(struct tp_marks *marks)
 
 void tp_marks_roll_back(struct tp_marks *marks)
 {
-	while (marks->nr_undos) {
-		const struct tp_undo *undo = &marks->undos[--marks->nr_undos];
+	for (; marks->nr_undos; marks->nr_undos--) {
+		const struct tp_undo *undo = &marks->undos[marks->nr_undos];
 
-		marks->marks[undo->index] = undo->mark;
+		for (uint32_t index = undo->first; index <= undo->last; index++)
+			marks->marks[index] = undo->mark;
 	}
 }
 
@@ -37,7 +39,7 @@ uint8_t tp_marks_intern(struct tp_marks *marks, const struct tp_frame *frame)
 {
 	for (uint8_t id = marks->nr_frames; id; id--)
 		if (marks->frames[id].live == frame->live &&
-		    !memcmp(&marks->frames[id], frame, sizeof(*frame)))
+		    tp_frame_same_places(&marks->frames[id], frame))
 			return id;
 	if (marks->nr_frames == TP_MARK_LAST_FRAME)
 		return 0;
@@ -45,22 +47,33 @@ uint8_t tp_marks_intern(struct tp_marks *marks, const struct tp_frame *frame)
 	return marks->nr_frames;
 }
 
+void tp_marks_note_new(struct tp_marks *marks, uint32_t start, uint32_t end)
+{
+	struct tp_undo *undo = &marks->undos[marks->nr_undos];
+	uint32_t first = (start - marks->base) / 2;
+
+	if (undo->mark.id || undo->last + 1U != first) {
+		undo = &marks->undos[++marks->nr_undos];
+		*undo = (struct tp_undo){ .first = (uint16_t)first };
+		marks->start = TP_MIN(marks->start, start);
+	}
+	undo->last = (uint16_t)((end - marks->base) / 2 - 1);
+	marks->end = TP_MAX(marks->end, end);
+}
+
 static bool put(struct tp_marks *marks, uint32_t at, uint8_t id)
 {
 	uint16_t index = (uint16_t)((at - marks->base) / 2);
-	struct tp_mark *mark = &marks->marks[index];
+	struct tp_code_mark *mark = &marks->marks[index];
 
-	if (!tp_marks_cover(marks, at))
+	if (!tp_marks_cover(marks, at) || !tp_marks_have_room(marks))
 		return false;
-	if (!mark->id || mark->checkpoint != marks->checkpoint) {
-		if (marks->nr_undos == TP_MARKS_MAX_UNDO)
-			return false;
-		marks->undos[marks->nr_undos++] =
-			(struct tp_undo){ index, *mark };
-	}
-	*mark = (struct tp_mark){ id, marks->checkpoint };
-	marks->start = TP_MIN(marks->start, at & ~1U);
-	marks->end = TP_MAX(marks->end, (at & ~1U) + 2);
+	if (!mark->id)
+		tp_marks_note_new(marks, at & ~1U, (at & ~1U) + 2);
+	else if (mark->checkpoint != marks->checkpoint)
+		marks->undos[++marks->nr_undos] =
+			(struct tp_undo){ index, index, *mark };
+	*mark = (struct tp_code_mark){ id, marks->checkpoint };
 	return true;
 }
 
@@ -92,23 +105,28 @@ void tp_marks_data(struct tp_marks *marks, uint32_t start, uint32_t end)
 void tp_marks_add_rules(const struct tp_marks *marks, uint32_t start,
 			uint32_t end, bool prefer_fp, struct tp_rule_set *set)
 {
-	uint32_t at = start & ~1U;
+	uint32_t index = (TP_MAX(start, marks->base) - marks->base) / 2;
+	uint32_t limit = TP_MIN(end - marks->base + 1, TP_MARKS_SPAN) / 2;
+	const struct tp_code_mark *all = marks->marks;
 
-	if (tp_marks_get(marks, at) == TP_MARK_INSIDE)
-		at -= 2;
-	while (at < end) {
-		uint8_t id = tp_marks_get(marks, at), next;
+	if (index && index < limit && all[index].id == TP_MARK_INSIDE)
+		index--;
+	while (index < limit) {
+		uint32_t from = index;
+		uint8_t id = all[index++].id;
 		struct tickprof_rule rule;
-		uint32_t from = at;
 
-		at += 2;
 		if (!id || id > TP_MARK_LAST_FRAME)
 			continue;
 		/* Data is never run, so it may as well join its neighbours. */
-		while ((next = tp_marks_get(marks, at)) == TP_MARK_INSIDE ||
-		       (at < end && (next == id || next == TP_MARK_DATA)))
-			at += 2;
+		while (index < limit && (all[index].id == id ||
+					 all[index].id > TP_MARK_LAST_FRAME))
+			index++;
+		if (index < TP_MARKS_SPAN / 2 &&
+		    all[index].id == TP_MARK_INSIDE)
+			index++;
 		tp_frame_to_rule(tp_marks_frame(marks, id), prefer_fp, &rule);
-		tp_rule_set_add(set, from, at, &rule);
+		tp_rule_set_add(set, marks->base + 2 * from,
+				marks->base + 2 * index, &rule);
 	}
 }

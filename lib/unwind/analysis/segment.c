@@ -1,116 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/unwind/flow.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "lib/unwind/analysis/segment.h"
 
 #include "lib/base/macros.h"
-#include "lib/unwind/marks.h"
 
-#define MAX_STEPS 100000U
-#define MAX_BRANCHES 2048U
-#define MAX_RETURN_POINTS 4096U
-#define BEHIND (TP_MARKS_SPAN - TP_FLOW_REACH)
 /* A jump with no frame that goes further than this is a tail call. */
 #define NEARBY 4096U
-/* Exception handlers come last in a function, and no jump leads to them. */
-#define MAX_HANDLERS_SIZE 512U
-#define MAX_HOLE 1024U
-
-/* Somewhere to go on from. */
-struct lead {
-	uint32_t at;
-	uint16_t nr_cases;
-	uint8_t frame;
-	bool link_is_dead : 1;
-	bool may_have_left : 1; /* after what may be a tail call */
-	bool postponed : 1;
-};
-
-struct segment {
-	bool is_first, is_guess;
-	bool joined, exited, called;
-	bool dispatched; /* by a jump to an unknown place, within a frame */
-	uint8_t dispatch_frame;
-	uint32_t start, end;
-};
-
-struct findings {
-	uint32_t start, end; /* of the code that is surely this function's */
-	uint32_t nr_exits, nr_bad_returns;
-	uint8_t dispatch_frame, body_frame;
-	bool opened, uses_fp, clones;
-};
-
-struct tp_flow {
-	struct tp_code *code;
-	struct tp_walk walk;
-	struct segment segment;
-	struct findings found;
-	uint32_t steps_left;
-	uint32_t nr_branches, nr_return_points, next_return_point;
-	void (*seen_call)(uint32_t target, void *context);
-	void *context;
-	struct lead branches[MAX_BRANCHES];
-	struct lead return_points[MAX_RETURN_POINTS];
-	struct tp_marks marks;
-};
 
 static bool link_is_dead(const struct tp_flow *flow,
-			 const struct tp_machine *machine)
+			 const struct tp_emulated_cpu *state)
 {
-	return tp_machine_get(machine, flow->code->isa, TICKPROF_REG_LINK)
-		       .kind == TP_VALUE_DEAD;
+	return tp_cpu_get(state, flow->code->isa, TICKPROF_REG_LINK).kind ==
+	       TP_VALUE_DEAD;
 }
 
+/* Gives the emulator a frame. Most traces start with that of the one before. */
 static void enter(struct tp_flow *flow, uint8_t frame, bool dead)
 {
 	const struct tp_isa *isa = flow->code->isa;
-	struct tp_machine *machine = &flow->walk.machine;
+	struct tp_emulated_cpu *state = &flow->emulator.state;
 
-	tp_frame_restore(tp_marks_frame(&flow->marks, frame), machine, isa);
+	if (frame != flow->emulated_frame)
+		tp_frame_restore(tp_marks_frame(&flow->marks, frame), state,
+				 isa);
+	flow->emulated_frame = frame;
 	if (dead)
-		tp_machine_set(machine, isa, TICKPROF_REG_LINK,
-			       (struct tp_value){ 0, TP_VALUE_DEAD });
+		tp_cpu_set(state, isa, TICKPROF_REG_LINK,
+			   (struct tp_value){ 0, TP_VALUE_DEAD });
+	else if (link_is_dead(flow, state))
+		state->known &= ~tp_reg_bit(isa->regs[TICKPROF_REG_LINK]);
 }
 
 /* Returns 0 if the frame is impossible. */
-static uint8_t capture(struct tp_flow *flow, const struct tp_machine *machine)
+static uint8_t capture(struct tp_flow *flow,
+		       const struct tp_emulated_cpu *state)
 {
 	struct tp_frame frame;
 
-	tp_frame_capture(&frame, machine, flow->code->isa);
+	tp_frame_capture(&frame, state, flow->code->isa);
+	flow->found.saved_link |=
+		frame.slots[TICKPROF_REG_LINK] != TICKPROF_SLOT_LOST;
 	if (frame.points_at[TICKPROF_REG_SP] <= 0)
 		return tp_marks_intern(&flow->marks, &frame);
 	flow->found.nr_bad_returns++;
 	return 0;
 }
 
-static bool branch(struct tp_flow *flow, uint32_t from, struct lead lead)
+static bool branch(struct tp_flow *flow, uint32_t from, struct flow_point point)
 {
-	bool empty =
-		tp_frame_is_empty(tp_marks_frame(&flow->marks, lead.frame));
+	const struct tp_frame *frame =
+		tp_marks_frame(&flow->marks, point.frame);
+	bool empty = tp_frame_is_empty(frame);
 
 	if (empty && flow->found.opened)
 		flow->segment.exited = true;
-	if (empty && lead.at - from + NEARBY >= 2 * NEARBY)
+	if (empty && point.at - from + NEARBY >= 2 * NEARBY)
 		return true;
-	/* A real path may lead to a cold part, far away. */
-	if (!tp_marks_cover(&flow->marks, lead.at))
+	/* Compilers move cold code far away, so a real path may leave the marked span. */
+	if (!tp_marks_cover(&flow->marks, point.at))
 		return empty || flow->segment.is_first;
+	if (tp_marks_get(&flow->marks, point.at) == point.frame) {
+		flow->segment.joined |=
+			!tp_marks_is_new(&flow->marks, point.at);
+		return true;
+	}
 	if (flow->nr_branches == MAX_BRANCHES)
 		return false;
-	flow->branches[flow->nr_branches++] = lead;
+	flow->branches[flow->nr_branches++] = point;
 	return true;
 }
 
 static bool follow_table(struct tp_flow *flow, const struct tp_move *move,
-			 struct lead lead)
+			 struct flow_point point)
 {
 	struct tp_cases cases = tp_cases_of(move);
 
-	while (tp_cases_next(&cases, flow->code, &lead.at))
-		if (!branch(flow, lead.at, lead))
+	while (tp_cases_next(&cases, flow->code, &point.at))
+		if (!branch(flow, point.at, point))
 			return false;
 	if (cases.kind != TP_TABLE_JUMPS)
 		tp_marks_data(&flow->marks, cases.table, cases.at);
@@ -118,25 +83,33 @@ static bool follow_table(struct tp_flow *flow, const struct tp_move *move,
 }
 
 static bool follow_call(struct tp_flow *flow, const struct tp_move *move,
-			struct lead lead)
+			struct flow_point point)
 {
-	struct tp_frame frame = *tp_marks_frame(&flow->marks, lead.frame);
+	const struct tp_frame *before =
+		tp_marks_frame(&flow->marks, point.frame);
+	int32_t slot = before->slots[TICKPROF_REG_LINK];
+	struct tp_frame frame = *before;
 
 	if (flow->seen_call && move->insn.target)
 		flow->seen_call(move->insn.target, flow->context);
-	if (!tp_frame_call(&frame) ||
-	    frame.slots[TICKPROF_REG_LINK] < -flow->code->isa->max_return_depth)
+	/* C saves the return address near the top of a frame, and Go lowest. */
+	if (slot == TICKPROF_SLOT_LOST ||
+	    (slot < -flow->code->isa->max_return_depth &&
+	     slot != frame.points_at[TICKPROF_REG_SP]))
 		return false;
-	lead = (struct lead){
+	frame.live &= ~(TP_FRAME_LINK | TP_FRAME_LINK_COPY);
+	point = (struct flow_point){
 		.at = move->next,
-		.frame = tp_marks_intern(&flow->marks, &frame),
+		.frame = frame.live == before->live ?
+				 point.frame :
+				 tp_marks_intern(&flow->marks, &frame),
 		.link_is_dead = true,
 	};
 	flow->segment.called = true;
 	if (!flow->found.body_frame)
-		flow->found.body_frame = lead.frame;
-	if (lead.frame && flow->nr_return_points < MAX_RETURN_POINTS)
-		flow->return_points[flow->nr_return_points++] = lead;
+		flow->found.body_frame = point.frame;
+	if (point.frame && flow->nr_return_points < MAX_RETURN_POINTS)
+		flow->return_points[flow->nr_return_points++] = point;
 	return true;
 }
 
@@ -149,32 +122,50 @@ static bool follow_return(struct tp_flow *flow, const struct tp_move *move,
 		flow->segment.exited = true;
 		return true;
 	}
-	/* A dead link register shows only that a call did not return. */
+	flow->found.lost_sp |=
+		frame->points_at[TICKPROF_REG_SP] == TP_FRAME_UNKNOWN;
+	/* A return through a link register that a call overwrote: that call never returns. */
 	if (move->via.kind != TP_VALUE_DEAD)
 		flow->found.nr_bad_returns++;
 	return false;
 }
 
-/* Follows control where it leaves the straight line. False: a contradiction. */
-static bool follow(struct tp_flow *flow, const struct tp_move *move,
-		   struct lead lead)
+/* Code that is compiled for size jumps to an epilogue that functions share. */
+static bool leaves_by_shared_epilogue(const struct tp_flow *flow,
+				      const struct tp_move *move)
 {
-	const struct tp_frame *frame = tp_marks_frame(&flow->marks, lead.frame);
-	uint32_t from = lead.at;
+	const struct tp_isa *isa = flow->code->isa;
 
-	lead.link_is_dead = link_is_dead(flow, move->taken);
-	lead.nr_cases = (uint16_t)TP_MIN(move->taken->nr_cases, UINT16_MAX);
+	return tp_isa_has_back_chain(isa) && !move->goes_on &&
+	       tp_is_origin(tp_cpu_reg(move->taken, isa->exit_base),
+			    TICKPROF_REG_SP);
+}
+
+/* Follows a call, jump or return. False if it contradicts the frame. */
+static bool follow(struct tp_flow *flow, const struct tp_move *move,
+		   struct flow_point point)
+{
+	const struct tp_frame *frame =
+		tp_marks_frame(&flow->marks, point.frame);
+	uint32_t from = point.at;
+
+	point.link_is_dead = link_is_dead(flow, move->taken);
+	point.nr_cases = (uint16_t)TP_MIN(move->taken->nr_cases, UINT16_MAX);
 	switch (move->insn.control) {
 	case TP_CONTROL_CALL:
-		return follow_call(flow, move, lead);
+		return follow_call(flow, move, point);
 	case TP_CONTROL_JUMP:
-		lead.at = move->insn.target;
-		lead.may_have_left |=
-			tp_frame_is_empty(frame) &&
-			(!move->goes_on || move->taken == &flow->walk.shadow);
-		return branch(flow, from, lead);
+		if (leaves_by_shared_epilogue(flow, move)) {
+			flow->segment.exited = true;
+			return true;
+		}
+		point.at = move->insn.target;
+		point.may_have_left |= tp_frame_is_empty(frame) &&
+				       (!move->goes_on ||
+					move->taken == &flow->emulator.shadow);
+		return branch(flow, from, point);
 	case TP_CONTROL_TABLE:
-		return follow_table(flow, move, lead);
+		return follow_table(flow, move, point);
 	case TP_CONTROL_RETURN:
 		return follow_return(flow, move, frame);
 	case TP_CONTROL_TAIL:
@@ -184,7 +175,7 @@ static bool follow(struct tp_flow *flow, const struct tp_move *move,
 			return true;
 		}
 		flow->segment.dispatched = true;
-		flow->segment.dispatch_frame = lead.frame;
+		flow->segment.dispatch_frame = point.frame;
 		/* On MIPS, a switch may use the register of tail calls. */
 		return move->insn.control == TP_CONTROL_INDIRECT ||
 		       (move->insn.delayed &&
@@ -200,38 +191,62 @@ enum arrival {
 	GO_ON
 };
 
-static enum arrival arrive(struct tp_flow *flow, struct lead *lead)
+static bool keeps_fp(const struct tp_frame *frame)
 {
-	uint8_t known = tp_marks_get(&flow->marks, lead->at);
-	struct tp_frame frame;
-
-	if (!known)
-		return GO_ON;
-	if (known > TP_MARK_LAST_FRAME)
-		return CONTRADICTS;
-	if (!tp_marks_is_new(&flow->marks, lead->at))
-		flow->segment.joined = true;
-	if (known == lead->frame)
-		return NOTHING_NEW;
-	frame = *tp_marks_frame(&flow->marks, lead->frame);
-	if (!tp_frame_meet(&frame, tp_marks_frame(&flow->marks, known)))
-		return CONTRADICTS;
-	lead->frame = tp_marks_intern(&flow->marks, &frame);
-	if (!lead->frame)
-		return CONTRADICTS;
-	if (lead->frame == known)
-		return NOTHING_NEW;
-	enter(flow, lead->frame, link_is_dead(flow, &flow->walk.machine));
-	return GO_ON;
+	return frame->live & 1U << TICKPROF_REG_FP ||
+	       frame->slots[TICKPROF_REG_FP] != TICKPROF_SLOT_LOST;
 }
 
-static enum arrival check_growth(struct tp_flow *flow, const struct lead *lead)
+/*
+ * gcc may save the caller's frame pointer on some paths only, but never loses it.
+ * A path that does has run on from a call that never returns, or is a bad guess.
+ * Not so on Arm, where r11 is a register like any other, and so is the link.
+ */
+static bool loses_fp(const struct tp_flow *flow, const struct tp_frame *before,
+		     const struct tp_frame *after)
+{
+	return !flow->segment.is_first && !flow->code->isa->spills_link &&
+	       keeps_fp(before) && !keeps_fp(after);
+}
+
+/* Meets the frame that is marked at a point. It may change the point's own. */
+static enum arrival arrive(struct tp_flow *flow, struct flow_point *point,
+			   uint8_t known)
+{
+	const struct tp_frame *marked;
+	struct tp_frame frame;
+
+	if (known > TP_MARK_LAST_FRAME)
+		return CONTRADICTS;
+	if (!tp_marks_is_new(&flow->marks, point->at))
+		flow->segment.joined = true;
+	if (known == point->frame)
+		return NOTHING_NEW;
+	marked = tp_marks_frame(&flow->marks, known);
+	frame = *tp_marks_frame(&flow->marks, point->frame);
+	if (!tp_frame_meet(&frame, marked))
+		return CONTRADICTS;
+	if (loses_fp(flow, marked, &frame))
+		return CONTRADICTS;
+	/*
+	 * A rule names a register's slot whether or not the register has been
+	 * overwritten since, so that alone is not worth following the code again.
+	 */
+	if (tp_frame_same_places(&frame, marked) &&
+	    !(marked->live & ~frame.live & ~tp_frame_saved(marked)))
+		return NOTHING_NEW;
+	point->frame = tp_marks_intern(&flow->marks, &frame);
+	return point->frame ? GO_ON : CONTRADICTS;
+}
+
+static enum arrival check_growth(struct tp_flow *flow,
+				 const struct flow_point *point)
 {
 	const struct tp_frame *frame =
-		tp_marks_frame(&flow->marks, lead->frame);
+		tp_marks_frame(&flow->marks, point->frame);
 
 	if (tp_frame_is_empty(frame)) {
-		if (lead->may_have_left)
+		if (point->may_have_left)
 			return NOTHING_NEW;
 		flow->found.opened = true;
 	} else if (flow->segment.is_guess && !tp_frame_has_fp(frame)) {
@@ -257,47 +272,168 @@ static void note_features(struct tp_flow *flow, const struct tp_move *move)
 		flow->found.clones = true;
 }
 
-/* Follows one straight line. False: it led to a contradiction. */
-static bool trace(struct tp_flow *flow, struct lead lead)
+/* Acts on an instruction that may bear on the frame, or on where control goes. */
+static enum arrival take_move(struct tp_flow *flow, struct flow_point *point,
+			      const struct tp_move *move)
 {
-	struct tp_move move = { .goes_on = true };
+	struct flow_point away;
 
-	tp_walk_begin(&flow->walk, flow->code);
-	enter(flow, lead.frame, lead.link_is_dead);
-	flow->walk.machine.nr_cases = lead.nr_cases;
-	for (; move.goes_on; lead.at = move.next) {
-		enum arrival arrival = arrive(flow, &lead);
-		struct lead away;
+	if (move->stored_dead_link)
+		return CONTRADICTS;
+	note_features(flow, move);
+	if (move->frame_changed) {
+		const struct tp_frame *before =
+			tp_marks_frame(&flow->marks, point->frame);
 
-		if (arrival != GO_ON)
-			return arrival == NOTHING_NEW;
-		if (!flow->steps_left || lead.at == flow->code->entry)
+		point->frame = capture(flow, &flow->emulator.state);
+		if (loses_fp(flow, before,
+			     tp_marks_frame(&flow->marks, point->frame)))
+			return CONTRADICTS;
+	}
+	away = *point;
+	if (move->taken != &flow->emulator.state)
+		away.frame = capture(flow, move->taken);
+	if (!point->frame || !away.frame ||
+	    (move->insn.control > TP_CONTROL_SYSCALL &&
+	     !follow(flow, move, away)))
+		return CONTRADICTS;
+	return move->goes_on ? GO_ON : NOTHING_NEW;
+}
+
+/* Where skimming must stop, at the latest. */
+static uint32_t skim_limit(const struct tp_flow *flow, uint32_t at)
+{
+	const struct tp_elf_code *code = flow->code;
+	uint32_t room = code->piece_size - (at - code->piece_start);
+
+	if (room > code->piece_size || at & (code->isa->unit - 1U) ||
+	    !tp_marks_cover(&flow->marks, at) ||
+	    !tp_marks_cover(&flow->marks, at + room + 2) ||
+	    !tp_marks_have_room(&flow->marks) ||
+	    tp_emulator_is_conditional(&flow->emulator))
+		return at;
+	return at +
+	       TP_MIN(TP_MIN(room, code->entry - at), 2 * flow->steps_left);
+}
+
+static bool skim_branch(struct tp_flow *flow, const struct flow_point *point,
+			uint32_t at, const struct tp_insn *insn)
+{
+	struct tp_emulated_cpu *state = &flow->emulator.state;
+	struct flow_point away = *point;
+
+	if (insn->control != TP_CONTROL_JUMP || insn->condition == TP_ALWAYS ||
+	    insn->delayed || insn->op || insn->clobbers)
+		return false;
+	tp_cpu_branch(state, insn->condition);
+	away.at = insn->target - flow->code->bias;
+	away.link_is_dead = link_is_dead(flow, state);
+	away.nr_cases = (uint16_t)TP_MIN(state->nr_cases, UINT16_MAX);
+	return branch(flow, at, away);
+}
+
+/*
+ * Passes and marks new instructions that leave the frame alone. This is where
+ * most of the time goes. It leaves point->at at the first that it did not pass,
+ * and returns whether that has been decoded into *insn.
+ */
+static bool skim(struct tp_flow *flow, struct flow_point *point,
+		 struct tp_insn *insn)
+{
+	const struct tp_code_mark own = { point->frame,
+					  flow->marks.checkpoint };
+	const struct tp_code_mark inside = { TP_MARK_INSIDE, own.checkpoint };
+	const struct tp_elf_code *code = flow->code;
+	uint32_t at = point->at, limit = skim_limit(flow, at), steps = 0;
+	bool decoded = false;
+
+	for (; at < limit; at += insn->size, steps++) {
+		struct tp_code_mark *mark =
+			&flow->marks.marks[(at - flow->marks.base) / 2];
+		const uint8_t *bytes = code->piece + (at - code->piece_start);
+
+		if (mark[0].id)
+			break;
+		*insn = code->blank;
+		code->isa->decode(tp_elf_code_bits(code, bytes),
+				  at + code->bias, insn);
+		if ((insn->size == 4 && mark[1].id) ||
+		    !(insn->control == TP_CONTROL_NEXT ?
+			      tp_emulator_skim(&flow->emulator, insn) :
+			      skim_branch(flow, point, at, insn))) {
+			decoded = true;
+			break;
+		}
+		mark[insn->size == 4] = inside;
+		mark[0] = own;
+	}
+	if (steps)
+		tp_marks_note_new(&flow->marks, point->at, at);
+	if (decoded)
+		tp_elf_code_finish(flow->code, at, insn);
+	flow->steps_left -= TP_MIN(steps, flow->steps_left);
+	point->at = at;
+	return decoded;
+}
+
+/*
+ * Emulates and marks up to the next unconditional jump, and leaves point->at
+ * after the last instruction that it marked. False on a contradiction.
+ */
+static bool trace(struct tp_flow *flow, struct flow_point *point)
+{
+	struct tp_marks *marks = &flow->marks;
+	enum arrival arrival = GO_ON;
+	struct tp_move move;
+
+	while (arrival == GO_ON) {
+		bool decoded = skim(flow, point, &move.insn);
+		uint8_t known = decoded ? 0 : tp_marks_get(marks, point->at);
+
+		if (known) {
+			arrival = arrive(flow, point, known);
+			if (arrival != GO_ON)
+				break;
+			enter(flow, point->frame,
+			      link_is_dead(flow, &flow->emulator.state));
+		}
+		if (!flow->steps_left || point->at == flow->code->entry)
 			return false;
 		flow->steps_left--;
-		tp_walk_step(&flow->walk, lead.at, &move);
-		arrival = move.lowered_sp ? check_growth(flow, &lead) : GO_ON;
-		if (arrival != GO_ON)
-			return arrival == NOTHING_NEW;
-		if (move.stored_dead_link ||
-		    !tp_marks_code(&flow->marks, lead.at, move.next,
-				   lead.frame))
-			return false;
-		flow->segment.start = TP_MIN(flow->segment.start, lead.at);
-		flow->segment.end = TP_MAX(flow->segment.end, move.next);
-		note_features(flow, &move);
+		if (!decoded)
+			tp_elf_code_decode(flow->code, point->at, &move.insn);
+		tp_emulator_execute(&flow->emulator, point->at, &move);
 		if (move.frame_changed)
-			lead.frame = capture(flow, &flow->walk.machine);
-		away = lead;
-		if (move.taken != &flow->walk.machine)
-			away.frame = capture(flow, move.taken);
-		if (!lead.frame || !away.frame ||
-		    (move.insn.control > TP_CONTROL_SYSCALL &&
-		     !follow(flow, &move, away)))
+			flow->emulated_frame = 0;
+		if (move.lowered_sp)
+			arrival = check_growth(flow, point);
+		if (arrival != GO_ON)
+			break;
+		if (!tp_marks_code(marks, point->at, move.next, point->frame))
 			return false;
+		arrival = take_move(flow, point, &move);
+		point->at = move.next;
+	}
+	return arrival == NOTHING_NEW;
+}
+
+static bool start_trace(struct tp_flow *flow, struct flow_point point)
+{
+	struct segment *segment = &flow->segment;
+	uint32_t start = point.at;
+
+	tp_emulator_restart(&flow->emulator, point.nr_cases);
+	enter(flow, point.frame, point.link_is_dead);
+	if (!trace(flow, &point))
+		return false;
+	if (point.at != start) {
+		segment->start = TP_MIN(segment->start, start);
+		segment->end = TP_MAX(segment->end, point.at);
 	}
 	return true;
 }
 
+/* A guessed frame needs evidence beyond the lack of a contradiction. */
 static bool has_support(const struct tp_flow *flow)
 {
 	const struct segment *segment = &flow->segment;
@@ -320,8 +456,8 @@ static void accept(struct tp_flow *flow)
 	}
 }
 
-static bool explore(struct tp_flow *flow, struct lead lead, bool is_first,
-		    bool is_guess)
+bool tp_segment_explore(struct tp_flow *flow, struct flow_point point,
+			bool is_first, bool is_guess)
 {
 	uint32_t nr_return_points = flow->nr_return_points;
 	bool holds = true;
@@ -332,9 +468,9 @@ static bool explore(struct tp_flow *flow, struct lead lead, bool is_first,
 		.start = UINT32_MAX,
 	};
 	tp_marks_checkpoint(&flow->marks);
-	flow->branches[0] = lead;
+	flow->branches[0] = point;
 	for (flow->nr_branches = 1; holds && flow->nr_branches;)
-		holds = trace(flow, flow->branches[--flow->nr_branches]);
+		holds = start_trace(flow, flow->branches[--flow->nr_branches]);
 	if (holds && (!is_guess || has_support(flow))) {
 		accept(flow);
 		return true;
@@ -342,168 +478,4 @@ static bool explore(struct tp_flow *flow, struct lead lead, bool is_first,
 	tp_marks_roll_back(&flow->marks);
 	flow->nr_return_points = nr_return_points;
 	return false;
-}
-
-/* Whether a literal pool seems to start here, though its head is unclaimed. */
-static bool is_before_data(const struct tp_flow *flow, uint32_t at)
-{
-	for (uint32_t ahead = 0; ahead < 32; ahead += 2) {
-		uint8_t mark = tp_marks_get(&flow->marks, at + ahead);
-
-		if (mark)
-			return mark == TP_MARK_DATA;
-	}
-	return false;
-}
-
-static void explore_return_points(struct tp_flow *flow)
-{
-	while (flow->next_return_point < flow->nr_return_points) {
-		struct lead lead =
-			flow->return_points[flow->next_return_point++];
-
-		if (!lead.postponed && is_before_data(flow, lead.at) &&
-		    flow->nr_return_points < MAX_RETURN_POINTS) {
-			lead.postponed = true;
-			flow->return_points[flow->nr_return_points++] = lead;
-		} else {
-			explore(flow, lead, false, false);
-		}
-	}
-}
-
-static bool guess(struct tp_flow *flow, uint32_t at, uint8_t id)
-{
-	struct tp_frame frame = *tp_marks_frame(&flow->marks, id);
-	struct lead lead = { .at = at };
-
-	/* What has been saved may have been overwritten since. */
-	for (unsigned int reg = 0; reg < TICKPROF_NR_REGS; reg++)
-		if (frame.slots[reg] != TICKPROF_SLOT_LOST)
-			frame.live &= ~(1U << reg);
-	lead.link_is_dead =
-		frame.slots[TICKPROF_REG_LINK] != TICKPROF_SLOT_LOST;
-	lead.frame = tp_marks_intern(&flow->marks, &frame);
-	if (!lead.frame || !explore(flow, lead, false, true))
-		return false;
-	explore_return_points(flow);
-	return true;
-}
-
-/* A jump to an unknown place may lead to any gap in the function. */
-static void fill_gaps(struct tp_flow *flow)
-{
-	struct tp_marks *marks = &flow->marks;
-
-	for (uint32_t at = flow->found.start + 2;
-	     at <= marks->end && flow->steps_left; at += 2)
-		if (!tp_marks_get(marks, at) && tp_marks_get(marks, at - 2))
-			guess(flow, at, flow->found.dispatch_frame);
-}
-
-enum tp_verdict tp_flow_run(struct tp_flow *flow, struct tp_code *code,
-			    uint32_t at, const struct tickprof_rule *rule)
-{
-	struct lead lead = { .at = at };
-	struct tp_frame frame;
-
-	flow->code = code;
-	flow->nr_return_points = flow->next_return_point = 0;
-	tp_marks_reset(&flow->marks, at > BEHIND ? at - BEHIND : 0);
-	tp_frame_from_rule(&frame, rule);
-	flow->found = (struct findings){
-		.start = at,
-		.end = at,
-		.uses_fp = rule->cfa_reg != TICKPROF_REG_SP,
-	};
-	lead.frame = tp_marks_intern(&flow->marks, &frame);
-	if (!explore(flow, lead, true, false))
-		return TP_FLOW_REFUTED;
-	explore_return_points(flow);
-	if (flow->found.dispatch_frame)
-		fill_gaps(flow);
-	if (flow->found.nr_exits > flow->found.nr_bad_returns)
-		return TP_FLOW_CONFIRMED;
-	return flow->found.nr_bad_returns && !flow->found.nr_exits ?
-		       TP_FLOW_REFUTED :
-		       TP_FLOW_PLAUSIBLE;
-}
-
-bool tp_flow_reached(const struct tp_flow *flow, uint32_t at)
-{
-	uint8_t mark = tp_marks_get(&flow->marks, at);
-
-	return mark && mark != TP_MARK_DATA;
-}
-
-bool tp_flow_ran(const struct tp_flow *flow, uint32_t at)
-{
-	return tp_flow_reached(flow, at) &&
-	       tp_marks_get(&flow->marks, at) != TP_MARK_INSIDE;
-}
-
-bool tp_flow_guess(struct tp_flow *flow, uint32_t at, bool or_after)
-{
-	const struct findings *found = &flow->found;
-	uint32_t nr_bad_returns = found->nr_bad_returns;
-	uint8_t id = found->dispatch_frame ? found->dispatch_frame :
-					     found->body_frame;
-
-	return id && at > found->start &&
-	       at < found->end + (or_after ? MAX_HANDLERS_SIZE : 0) &&
-	       guess(flow, at, id) && found->nr_bad_returns == nr_bad_returns;
-}
-
-void tp_flow_add_rules(const struct tp_flow *flow, struct tp_rule_set *set)
-{
-	uint32_t start = TP_MIN(flow->found.start, set->key);
-	uint32_t end = TP_MAX(flow->found.end, set->key + 1);
-
-	/* The child of clone() runs some of this code, on another stack. */
-	if (flow->found.clones && flow->found.end - flow->found.start < 256) {
-		start = set->key;
-		end = start + 1;
-	}
-	tp_marks_add_rules(&flow->marks, start, end, flow->found.uses_fp, set);
-}
-
-uint32_t tp_flow_extent(const struct tp_flow *flow, uint32_t from)
-{
-	const struct tp_marks *marks = &flow->marks;
-	uint32_t end = from;
-
-	for (uint32_t at = from; at < marks->end && at - end < MAX_HOLE;
-	     at += 2) {
-		uint8_t mark = tp_marks_get(marks, at);
-
-		/* Past a hole, code with no frame may be a tail callee. */
-		if (mark && (at == end || mark == TP_MARK_DATA ||
-			     (mark != TP_MARK_INSIDE &&
-			      !tp_frame_is_empty(tp_marks_frame(marks, mark)))))
-			end = at + 2;
-	}
-	return end;
-}
-
-void tp_flow_begin(struct tp_flow *flow)
-{
-	flow->steps_left = MAX_STEPS;
-}
-
-void tp_flow_watch_calls(struct tp_flow *flow,
-			 void (*seen)(uint32_t target, void *context),
-			 void *context)
-{
-	flow->seen_call = seen;
-	flow->context = context;
-}
-
-struct tp_flow *tp_flow_new(void)
-{
-	return calloc(1, sizeof(struct tp_flow));
-}
-
-void tp_flow_free(struct tp_flow *flow)
-{
-	free(flow);
 }

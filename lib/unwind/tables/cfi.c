@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds the entries of .eh_frame and .debug_frame. */
-#include "lib/unwind/cfi.h"
+#include "lib/unwind/tables/tables.h"
+
+#include "lib/base/macros.h"
 
 /* Static programs have no index, and are searched from the start. */
 #define MAX_SEARCHED_ENTRIES 50000U
@@ -139,9 +141,7 @@ static bool read_fde(const struct tp_cfi_table *table, struct entry *entry,
 	if (entry->is_cie || !read_cie(table, entry->cie, &fde->cie))
 		return false;
 	encoding = fde->cie.pointer_encoding;
-	fde->start = read_pointer(body, encoding);
-	if (tp_elf_header(body->elf)->machine == EM_ARM)
-		fde->start &= ~UINT64_C(1);
+	fde->start = tp_plain_address(body->elf, read_pointer(body, encoding));
 	fde->end = fde->start + read_number(body, encoding & FORMAT_MASK);
 	if (fde->cie.has_augmentation)
 		tp_stream_take(body, tp_stream_uleb(body));
@@ -247,19 +247,14 @@ static bool covers(const struct tp_fde *fde, uint64_t address)
 static bool look_up(const struct tp_cfi_table *table, const struct index *index,
 		    uint64_t address, struct tp_fde *fde)
 {
-	uint64_t low = 0, high = index->count;
+	size_t next = tp_bisect(i, (size_t)index->count,
+				index_word(index, 2 * (uint64_t)i) <= address);
 	struct tp_stream at = table->all;
 	struct entry entry;
 
-	while (high - low > 1) {
-		uint64_t middle = (low + high) / 2;
-
-		if (index_word(index, 2 * middle) <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	at.at = index_word(index, 2 * low + 1) - at.bias;
+	if (!next)
+		return false;
+	at.at = index_word(index, 2 * (uint64_t)next - 1) - at.bias;
 	return read_entry(table, &at, &entry) && read_fde(table, &entry, fde) &&
 	       covers(fde, address);
 }
@@ -274,6 +269,14 @@ static bool search(const struct tp_cfi_table *table, uint64_t address,
 		if (covers(fde, address))
 			return true;
 	return false;
+}
+
+bool tp_cfi_has_index(struct tp_elf *elf)
+{
+	struct tp_cfi_table table;
+	struct index index;
+
+	return read_index(elf, &index, &table) && index.count;
 }
 
 bool tp_cfi_look_up(struct tp_elf *elf, uint64_t address, struct tp_fde *fde)

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Runs the program of an FDE, for the few registers that a walk tracks. */
 #include "lib/base/macros.h"
-#include "lib/unwind/cfi.h"
-#include "lib/unwind/rules.h"
+#include "lib/unwind/tables/tables.h"
 
 #define MAX_OPERATIONS 200000U
 #define MAX_REMEMBERED 8
-#define NO_COLUMN UINT16_MAX
 
 enum {
 	CFA_NOP = 0x00,
@@ -45,23 +43,11 @@ enum {
 	OP_BREG0 = 0x70,
 };
 
-/* DWARF's numbers, by enum tickprof_reg. The last is the CIE's to say. */
-static const struct numbering {
-	uint16_t machine;
-	uint16_t columns[TICKPROF_NR_REGS];
-} numberings[] = {
-	{ EM_ARM, { 13, 11, 7, 14 } },
-	{ EM_AARCH64, { 31, 29, NO_COLUMN, 30 } },
-	{ EM_RISCV, { 2, 8, NO_COLUMN, 1 } },
-	{ EM_MIPS, { 29, 30, NO_COLUMN, 31 } },
-	{ EM_X86_64, { 7, 6, 3, NO_COLUMN } },
-	{ EM_386, { 4, 5, 3, NO_COLUMN } },
-};
-
 enum place {
 	PLACE_SAME,
 	PLACE_FROM_CFA,
 	PLACE_FROM_FP,
+	PLACE_LINK_COPY,
 	PLACE_UNDEFINED,
 	PLACE_ELSEWHERE,
 };
@@ -88,7 +74,8 @@ struct row {
 
 struct run {
 	const struct tp_fde *fde;
-	const uint16_t *columns;
+	const uint8_t
+		*columns; /* by enum tickprof_reg; the CIE gives the last */
 	struct tp_stream program;
 	uint64_t address;
 	uint32_t budget;
@@ -115,6 +102,8 @@ static int16_t slot_of(const struct saved *saved, enum place wanted)
 {
 	if (saved->place == PLACE_SAME)
 		return TICKPROF_SLOT_LIVE;
+	if (TP_BUILDS_BACK_CHAIN && saved->place == PLACE_LINK_COPY)
+		return TICKPROF_SLOT_IN_FP2;
 	if (saved->place != wanted)
 		return TICKPROF_SLOT_LOST;
 	return tp_rule_slot(saved->offset);
@@ -256,6 +245,22 @@ static void save_by_expression(struct run *run, uint64_t column, bool is_value)
 	save(run, column, from_fp ? PLACE_FROM_FP : PLACE_ELSEWHERE, offset);
 }
 
+static void save_in_register(struct run *run, uint64_t column, uint64_t holder)
+{
+	enum place place = holder == column ? PLACE_SAME : PLACE_ELSEWHERE;
+
+	if (TP_BUILDS_BACK_CHAIN && column == run->fde->cie.return_column) {
+		const struct tp_isa *isa =
+			tp_arch_of_file(run->program.elf)->isa;
+
+		/* From any other holder, the driver has moved it to the link. */
+		if (tp_isa_has_back_chain(isa))
+			place = holder == isa->link_copy ? PLACE_LINK_COPY :
+							   PLACE_SAME;
+	}
+	save(run, column, place, 0);
+}
+
 static void run_register_op(struct run *run, uint8_t op)
 {
 	uint64_t column = tp_stream_uleb(&run->program);
@@ -276,10 +281,7 @@ static void run_register_op(struct run *run, uint8_t op)
 		save(run, column, PLACE_SAME, 0);
 		break;
 	case CFA_REGISTER:
-		save(run, column,
-		     tp_stream_uleb(&run->program) == column ? PLACE_SAME :
-							       PLACE_ELSEWHERE,
-		     0);
+		save_in_register(run, column, tp_stream_uleb(&run->program));
 		break;
 	case CFA_VALUE_OFFSET:
 	case CFA_VALUE_OFFSET_SIGNED:
@@ -384,9 +386,10 @@ void tp_cfi_run(const struct tp_fde *fde,
 			    const struct tickprof_rule *rule, void *context),
 		void *context)
 {
-	uint16_t machine = tp_elf_header(fde->program.elf)->machine;
+	const struct tp_arch *arch = tp_arch_of_file(fde->program.elf);
 	struct run run = {
 		.fde = fde,
+		.columns = arch->dwarf_regs,
 		.address = fde->start,
 		.budget = MAX_OPERATIONS,
 		.row.form = FORM_OTHER,
@@ -394,10 +397,7 @@ void tp_cfi_run(const struct tp_fde *fde,
 		.context = context,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(numberings); i++)
-		if (numberings[i].machine == machine)
-			run.columns = numberings[i].columns;
-	if (!run.columns || !run_program(&run, &fde->cie.program))
+	if (!arch->elf_machine || !run_program(&run, &fde->cie.program))
 		return;
 	run.initial = run.row;
 	if (run_program(&run, &fde->program))

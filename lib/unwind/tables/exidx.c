@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/unwind/exidx.h"
+#include "lib/unwind/tables/tables.h"
 
-#include "lib/unwind/decode.h"
-#include "lib/unwind/rules.h"
-#include "lib/unwind/stream.h"
+#include "lib/base/macros.h"
+#include "portable/arch/arm.h"
 
 #define ENTRY_SIZE 8U
 #define CANNOT_UNWIND 1
@@ -50,25 +49,25 @@ bool tp_exidx_start(struct tp_elf *elf, uint32_t entry, uint32_t *address)
 	return true;
 }
 
+static bool starts_by(struct tp_elf *elf, size_t entry, uint32_t address,
+		      bool *failed)
+{
+	uint32_t start = 0;
+
+	*failed |= !tp_exidx_start(elf, (uint32_t)entry, &start);
+	return start <= address;
+}
+
 static bool find_entry(struct tp_elf *elf, uint32_t address, uint32_t *found)
 {
 	const struct tp_elf_segment *index = find_index(elf);
-	uint32_t low = 0, high, start;
+	size_t count = index ? (uint32_t)index->file_size / ENTRY_SIZE : 0;
+	bool failed = false;
+	size_t next = tp_bisect(i, count, starts_by(elf, i, address, &failed));
 
-	if (!index || !tp_exidx_start(elf, 0, &start) || start > address)
+	if (failed || !next)
 		return false;
-	high = (uint32_t)index->file_size / ENTRY_SIZE;
-	while (high > low + 1) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (!tp_exidx_start(elf, middle, &start))
-			return false;
-		if (start <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	*found = (uint32_t)index->address + low * ENTRY_SIZE;
+	*found = (uint32_t)(index->address + (next - 1) * ENTRY_SIZE);
 	return true;
 }
 

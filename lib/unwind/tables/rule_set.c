@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
-#include "lib/unwind/rules.h"
+#include "lib/unwind/tables/rule_set.h"
 
 const struct tickprof_rule tp_rule_frameless = {
 	.kind = TICKPROF_RULE_CFA,
@@ -65,4 +65,17 @@ struct tickprof_rule_range *tp_rule_set_answer(struct tp_rule_set *set)
 		    set->key < set->ranges[i].end)
 			return &set->ranges[i];
 	return NULL;
+}
+
+const struct tp_arch *tp_arch_of_file(struct tp_elf *elf)
+{
+	const struct tp_elf_header *header = tp_elf_header(elf);
+
+	return tp_arch_of_elf(header->machine, header->is_64 ? 8 : 4);
+}
+
+uint64_t tp_plain_address(struct tp_elf *elf, uint64_t address)
+{
+	return tp_arch_of_file(elf)->compact_isa ? address & ~UINT64_C(1) :
+						   address;
 }

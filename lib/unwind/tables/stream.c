@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/unwind/stream.h"
+#include "lib/unwind/tables/tables.h"
 
 #include "lib/base/buffer.h"
 #include "lib/base/bytes.h"
