@@ -1,24 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A bundle is a tar file of samples and of the binaries that they need;
- * docs/symbols.md has its layout. It is read in place and never unpacked, so
- * no name in it can cause a write.
+ * docs/internals/file-format.md has its layout. It is read in place and never
+ * unpacked, so no name in it can cause a write.
  */
-#ifndef TP_SYMBOLS_BUNDLE_H
-#define TP_SYMBOLS_BUNDLE_H
+#ifndef TP_INPUT_BUNDLE_H
+#define TP_INPUT_BUNDLE_H
 
+#include "host/symbols/source.h"
 #include "lib/samplefile/reader.h"
-#include "lib/symbols/symbols.h"
 
 /* Whether `path` is a regular file that starts as a bundle does. */
 bool tp_bundle_recognise(const char *path);
 
 /*
  * Feeds the bundle's samples to `reader`, and offers its binaries to `finder`,
- * which may be NULL. Any other path goes to tp_reader_read_path().
+ * which may be NULL. Messages call the file `name`.
  */
 int tp_bundle_read_path(struct tp_finder *finder, struct tp_reader *reader,
-			const char *path, struct tp_error *error);
+			const char *path, const char *name,
+			struct tp_error *error);
 
 struct tp_bundle_writer;
 
@@ -34,6 +35,10 @@ int tp_bundle_add_samples(struct tp_bundle_writer *writer, const char *path,
  * how many that is, or a negative errno.
  */
 int tp_bundle_add_code(struct tp_bundle_writer *writer, struct tp_code *code);
+/* Adds what tp_binary_source() found for this binary and file. */
+int tp_bundle_add_source(struct tp_bundle_writer *writer,
+			 const struct tp_binary *binary, const char *file,
+			 const struct tp_source *source);
 int tp_bundle_finish(struct tp_bundle_writer *writer);
 
 #endif

@@ -5,60 +5,55 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/oprofile/old_session.h"
-#include "lib/profile/load.h"
-#include "lib/profile/private.h"
-#include "lib/symbols/bundle.h"
+#include "host/input/bundle.h"
+#include "host/input/gzip.h"
+#include "host/input/loader.h"
+#include "lib/base/io.h"
 #include "lib/transfer/terminal_log.h"
 
 #define STDIN_NAME "standard input"
 #define STDIN_PATH "/dev/stdin"
 
-struct input_kind {
-	/* Must not read from a pipe: the bytes would be gone. */
-	bool (*recognise)(const char *path);
-	int (*load)(struct tp_profile *profile, const char *path,
-		    struct tp_error *error);
-};
-
-static int load_bundle(struct tp_profile *profile, const char *path,
-		       struct tp_error *error)
+void tp_loader_accept(struct tp_loader *loader,
+		      const struct tp_input_kind *kind)
 {
-	return tp_bundle_read_path(profile->finder, profile->priv->reader, path,
-				   error);
+	loader->foreign = kind;
 }
 
-/* A board that ran both profilers has both kinds of file in one folder. */
-static int load_old_session(struct tp_profile *profile, const char *path,
-			    struct tp_error *error)
+/* What is nothing else is read as a sample file or a session folder. */
+static int load_plain(struct tp_loader *loader,
+		      const struct tp_plain_file *file, const char *name,
+		      struct tp_error *error)
 {
-	int err = tp_old_session_load(profile, path, NULL, error);
+	const struct tp_input_kind *foreign = loader->foreign;
+	struct tp_reader *reader = loader->reader;
+	const char *path = file->path;
 
-	if (err)
-		return err;
-	err = tp_reader_read_path(profile->priv->reader, path, error);
-	return err == -ENODATA ? 0 : err;
+	if (foreign && foreign->recognise(path))
+		return foreign->load(loader->profile, reader, path, error);
+	if (tp_bundle_recognise(path))
+		return tp_bundle_read_path(loader->profile->finder, reader,
+					   path, name, error);
+	if (tp_terminal_log_recognise(path))
+		return tp_terminal_log_read(reader, path, name, error);
+	if (file->fd >= 0)
+		return tp_reader_read_fd(reader, file->fd, name, error);
+	if (!strcmp(path, STDIN_PATH))
+		return tp_reader_read_fd(reader, STDIN_FILENO, name, error);
+	return tp_reader_read_path(reader, path, error);
 }
 
-static int load_terminal_log(struct tp_profile *profile, const char *path,
-			     struct tp_error *error)
+static int load_path(struct tp_loader *loader, const char *path,
+		     const char *name, struct tp_error *error)
 {
-	return tp_terminal_log_read(profile->priv->reader, path, error);
-}
+	struct tp_plain_file file;
+	int err = tp_plain_file_open(&file, path, name,
+				     tp_profile_log(loader->profile), error);
 
-/* What none of these claims is read as a sample file or a session folder. */
-static const struct input_kind input_kinds[] = {
-	{ tp_bundle_recognise, load_bundle },
-	{ tp_old_session_recognise, load_old_session },
-	{ tp_terminal_log_recognise, load_terminal_log },
-};
-
-static const struct input_kind *kind_of(const char *path)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(input_kinds); i++)
-		if (input_kinds[i].recognise(path))
-			return &input_kinds[i];
-	return NULL;
+	if (!err)
+		err = load_plain(loader, &file, name, error);
+	tp_plain_file_close(&file);
+	return err;
 }
 
 /* Makes standard input a file in memory, which can be read more than once. */
@@ -78,12 +73,10 @@ static int spool_standard_input(uint8_t *chunk, size_t size, ssize_t got)
 	return err;
 }
 
-/* A sample file is read as it comes. A bundle or a log has to be whole. */
-static int load_standard_input(struct tp_profile *profile,
-			       struct tp_error *error)
+/* A sample file is read as it comes. Anything else has to be whole. */
+static int load_standard_input(struct tp_loader *loader, struct tp_error *error)
 {
-	struct tp_reader *reader = profile->priv->reader;
-	const struct input_kind *kind;
+	struct tp_reader *reader = loader->reader;
 	uint8_t chunk[4096];
 	ssize_t got = tp_read_all(STDIN_FILENO, chunk, sizeof(chunk));
 	int err;
@@ -98,72 +91,18 @@ static int load_standard_input(struct tp_profile *profile,
 	err = spool_standard_input(chunk, sizeof(chunk), got);
 	if (err)
 		return tp_fail_errno(error, err, "cannot read " STDIN_NAME);
-	kind = kind_of(STDIN_PATH);
-	return kind ? kind->load(profile, STDIN_PATH, error) :
-		      tp_reader_read_fd(reader, STDIN_FILENO, STDIN_NAME,
-					error);
+	return load_path(loader, STDIN_PATH, STDIN_NAME, error);
 }
 
-int tp_profile_load(struct tp_profile *profile, const char *path,
-		    struct tp_error *error)
+int tp_loader_load(struct tp_loader *loader, const char *path,
+		   struct tp_error *error)
 {
-	const struct input_kind *kind;
 	char inner[PATH_MAX];
 
-	profile->priv->run = TP_NONE;
-	/* Another board may use the same pids. */
-	tp_map_free(&profile->priv->process_of_pid);
+	loader->run = TP_NONE;
+	tp_profile_begin_input(loader->profile);
 	if (!strcmp(path, "-"))
-		return load_standard_input(profile, error);
+		return load_standard_input(loader, error);
 	path = tp_session_within(path, inner);
-	kind = kind_of(path);
-	return kind ? kind->load(profile, path, error) :
-		      tp_reader_read_path(profile->priv->reader, path, error);
-}
-
-void tp_profile_keep_leaves_only(struct tp_profile *profile)
-{
-	profile->priv->leaves_only = true;
-}
-
-void tp_profile_trim(struct tp_profile *profile)
-{
-	tp_forest_seal(&profile->stacks);
-	tp_forest_seal(&profile->priv->frame_ids);
-}
-
-struct tp_reader *tp_profile_reader(struct tp_profile *profile)
-{
-	return profile->priv->reader;
-}
-
-const struct tp_log *tp_profile_log(const struct tp_profile *profile)
-{
-	return profile->priv->log.warn ? &profile->priv->log : NULL;
-}
-
-static void add_account(struct tp_account *sum, const struct tp_account *part)
-{
-	sum->taken += part->taken;
-	sum->stored += part->stored;
-	sum->lost += part->lost;
-	tp_add_weights(sum->lost_by_cause, part->lost_by_cause, TP_NR_LOSSES);
-	sum->rotated_out += part->rotated_out;
-	sum->duration_ns += part->duration_ns;
-	sum->cpu_time_ns += part->cpu_time_ns;
-	sum->nr_segments += part->nr_segments;
-	sum->nr_runs += part->nr_runs;
-}
-
-void tp_profile_add_account(struct tp_profile *profile,
-			    const struct tp_account *account)
-{
-	add_account(&profile->priv->other_account, account);
-}
-
-void tp_profile_account(const struct tp_profile *profile,
-			struct tp_account *account)
-{
-	tp_reader_account(profile->priv->reader, account);
-	add_account(account, &profile->priv->other_account);
+	return load_path(loader, path, path, error);
 }

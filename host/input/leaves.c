@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Makes the one-frame stacks of a flat view. Nearly all samples end in an exact
- * frame, so those are added unasked, in batches whose cache misses overlap.
+ * frame, so exact frames are added before a sample needs them, in batches whose
+ * cache misses overlap.
  */
 #include <errno.h>
 
-#include "lib/profile/private.h"
+#include "host/input/loader.h"
 
 #define BATCH_SIZE 32
 
@@ -21,13 +22,13 @@ int tp_leaves_define(struct tp_leaves *leaves, uint64_t key, uint32_t *handle)
 	return tp_vec_push(&leaves->keys, key) ? 0 : -ENOMEM;
 }
 
-/* What fails stays TP_NONE, and is tried again if a sample needs it. */
+/* A stack that cannot be added stays TP_NONE until a sample needs it. */
 static void add_batch(struct tp_leaves *leaves, struct tp_profile *profile,
 		      struct batch *batch)
 {
 	uint64_t *keys = batch->keys;
 
-	tp_forest_prefetch(&profile->priv->frame_ids, keys, batch->count);
+	tp_profile_prefetch_frames(profile, keys, batch->count);
 	for (size_t i = 0; i < batch->count; i++)
 		keys[i] = tp_key_pair(
 			TP_NONE, tp_profile_add_frame_key(profile, keys[i]));

@@ -6,59 +6,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "host/profile/private.h"
 #include "lib/base/text.h"
-#include "lib/profile/private.h"
 
 #define MAX_ROWS (UINT32_MAX - 1)
 
 #define has_room(vec) tp_vec_reserve(vec, (vec)->count + 1)
-
-uint32_t *tp_map_at(struct tp_map *map, uint64_t key)
-{
-	uint32_t id;
-	int added;
-
-	if (!has_room(&map->values))
-		return NULL;
-	added = tp_keys_add(&map->ids, key, &id);
-	if (added < 0)
-		return NULL;
-	if (added)
-		map->values.items[map->values.count++] = TP_NONE;
-	return &map->values.items[id];
-}
-
-void tp_map_free(struct tp_map *map)
-{
-	tp_keys_free(&map->ids);
-	tp_vec_free(&map->values);
-}
-
-static const char *intern_bytes(struct tp_profile *profile, const void *bytes,
-				size_t size)
-{
-	struct tp_profile_private *priv = profile->priv;
-	uint32_t id = tp_intern_find(&priv->string_ids, bytes, size);
-	char *copy;
-
-	if (id != TP_NOT_FOUND)
-		return priv->strings.items[id];
-	copy = calloc(size + 1, 1);
-	if (!copy || !has_room(&priv->strings) ||
-	    tp_intern_add(&priv->string_ids, bytes, size, &id) < 0) {
-		free(copy);
-		return NULL;
-	}
-	if (size)
-		memcpy(copy, bytes, size);
-	priv->strings.items[priv->strings.count++] = copy;
-	return copy;
-}
-
-const char *tp_profile_string(struct tp_profile *profile, const char *text)
-{
-	return intern_bytes(profile, text ? text : "", text ? strlen(text) : 0);
-}
 
 static bool own(struct tp_profile *profile, const char **text)
 {
@@ -68,18 +21,27 @@ static bool own(struct tp_profile *profile, const char **text)
 
 static bool own_blob(struct tp_profile *profile, struct tp_blob *blob)
 {
-	blob->data =
-		(const uint8_t *)intern_bytes(profile, blob->data, blob->size);
+	blob->data = (const uint8_t *)tp_profile_bytes(profile, blob->data,
+						       blob->size);
 	return blob->data;
 }
 
-/* Pointers to our strings can stand for them in a key. */
+/* Equal strings have equal pointers, so a key can hold the pointer. */
 static uint64_t word(const void *string)
 {
 	return (uintptr_t)string;
 }
 
-/* An input starts at zero, and after a reboot goes on from where it was. */
+void tp_profile_begin_input(struct tp_profile *profile)
+{
+	profile->priv->run = TP_NONE;
+	tp_map_free(&profile->priv->process_of_pid);
+}
+
+/*
+ * The board's time that is zero in the profile's time. Each input starts at
+ * zero, and a run after a reboot starts where the last run ended.
+ */
 static uint64_t run_zero(const struct tp_profile *profile,
 			 const struct tp_segment *settings)
 {
@@ -120,6 +82,22 @@ uint32_t tp_profile_add_run(struct tp_profile *profile,
 	return profile->priv->run = (uint32_t)profile->runs.count - 1;
 }
 
+int tp_profile_set_slice(struct tp_profile *profile, uint32_t index,
+			 uint64_t slice_ns)
+{
+	struct tp_profile_run *run = &profile->runs.items[index];
+
+	/* A segment's end also ends its last slice, so none shares a slicing. */
+	if (!slice_ns && !profile->slicings.items[run->slicing].slice_ns)
+		return 0;
+	if (!tp_vec_push(&profile->slicings,
+			 (struct tp_slicing){ .slice_ns = slice_ns }))
+		return -ENOMEM;
+	profile->slicings.items[run->slicing].end_ns = run->end_ns;
+	run->slicing = (uint32_t)profile->slicings.count - 1;
+	return 0;
+}
+
 uint32_t tp_profile_add_event(struct tp_profile *profile,
 			      const struct tp_event *event)
 {
@@ -134,7 +112,9 @@ uint32_t tp_profile_add_event(struct tp_profile *profile,
 	tp_vec_for_each(known, &profile->events) {
 		const struct tp_event *other = &known->recorded;
 
-		/* Two CPUs have their own names for "cycles". */
+		/*
+		 * Different CPUs' names for one alias, such as "cycles", match.
+		 */
 		if ((other->name == copy->name ||
 		     (*copy->alias && other->alias == copy->alias &&
 		      other->cpu_type != copy->cpu_type)) &&
@@ -168,20 +148,13 @@ static uint32_t find_build(struct tp_profile *profile,
 		by_date ? image->size : 0,
 		by_date ? image->mtime_ns : 0,
 	};
-	uint32_t id;
-	int added;
+	uint32_t id = tp_intern_push(&priv->build_ids, key, sizeof(key),
+				     &priv->builds, index);
 
-	if (!has_room(&priv->builds))
-		return TP_NONE;
-	added = tp_intern_add(&priv->build_ids, key, sizeof(key), &id);
-	if (added < 0)
-		return TP_NONE;
-	if (added)
-		priv->builds.items[priv->builds.count++] = index;
-	return priv->builds.items[id];
+	return id == TP_NONE ? TP_NONE : priv->builds.items[id];
 }
 
-/* With nothing else to know it by, the kernel's code belongs to one boot. */
+/* Kernel code with no id may differ after a reboot, so tie it to its boot. */
 static const char *image_scope(const struct tp_profile *profile,
 			       const struct tp_image *image)
 {
@@ -223,6 +196,7 @@ static uint32_t intern_image(struct tp_profile *profile,
 		word(image->name),
 		word(image->build_id.data),
 		word(image->content_id.data),
+		word(image->code_segments.data),
 		word(image_scope(profile, image)),
 	};
 	uint32_t id = tp_intern_find(ids, key, sizeof(key));
@@ -259,7 +233,8 @@ uint32_t tp_profile_add_image(struct tp_profile *profile,
 
 	if (!own(profile, &copy->name) || !own(profile, &copy->anchor_symbol) ||
 	    !own_blob(profile, &copy->build_id) ||
-	    !own_blob(profile, &copy->content_id))
+	    !own_blob(profile, &copy->content_id) ||
+	    !own_blob(profile, &copy->code_segments))
 		return TP_NONE;
 	new.name = tp_profile_string(profile, tp_basename(copy->name));
 	if (!new.name)
@@ -276,6 +251,12 @@ uint64_t tp_frame_key(uint32_t image, uint32_t offset, uint64_t flags)
 	if (flags & TICKPROF_FRAME_THUMB)
 		high |= TP_FRAME_KEY_THUMB;
 	return tp_key_pair(high, offset);
+}
+
+void tp_profile_prefetch_frames(struct tp_profile *profile,
+				const uint64_t *keys, size_t count)
+{
+	tp_forest_prefetch(&profile->priv->frame_ids, keys, count);
 }
 
 uint32_t tp_profile_add_frame_key(struct tp_profile *profile, uint64_t key)
@@ -336,138 +317,42 @@ uint32_t tp_profile_add_stack(struct tp_profile *profile, uint32_t parent,
 	return id;
 }
 
-static uint32_t intern_process(struct tp_profile *profile,
-			       const struct tp_profile_process *process)
-{
-	const uint64_t key[] = {
-		word(process->name),
-		tp_key_pair(process->pid, process->application),
-	};
-	uint32_t id;
-	int added;
-
-	if (!has_room(&profile->processes))
-		return TP_NONE;
-	added = tp_intern_add(&profile->priv->process_ids, key, sizeof(key),
-			      &id);
-	if (added < 0)
-		return TP_NONE;
-	if (added)
-		profile->processes.items[profile->processes.count++] = *process;
-	return id;
-}
-
-static bool has_leader(const struct tp_profile *profile, uint32_t index)
-{
-	const struct tp_profile_process *process =
-		&profile->processes.items[index];
-	const uint64_t key[] = { word(process->name),
-				 tp_key_pair(process->pid, index) };
-
-	return tp_intern_find(&profile->priv->task_ids, key, sizeof(key)) !=
-	       TP_NOT_FOUND;
-}
-
-/*
- * A process bears the name of its first thread, and until that one is sampled,
- * the name of whichever was. Idle tasks all have pid 0, and each its own name.
- */
-static uint32_t find_process(struct tp_profile *profile, uint32_t tid,
-			     const struct tp_profile_process *wanted)
-{
-	uint32_t *latest;
-
-	if (!wanted->pid || wanted->application != TP_NONE)
-		return intern_process(profile, wanted);
-	latest = tp_map_at(&profile->priv->process_of_pid, wanted->pid);
-	if (!latest)
-		return TP_NONE;
-	if (*latest != TP_NONE && tid != wanted->pid)
-		return *latest;
-	if (*latest != TP_NONE && !has_leader(profile, *latest))
-		profile->processes.items[*latest].name = wanted->name;
-	if (*latest == TP_NONE ||
-	    profile->processes.items[*latest].name != wanted->name)
-		*latest = intern_process(profile, wanted);
-	return *latest;
-}
-
-uint32_t tp_profile_add_task(struct tp_profile *profile,
-			     const struct tp_task *task, uint32_t application)
-{
-	const struct tp_profile_process process = {
-		.name = tp_profile_string(profile, task->comm),
-		.pid = task->pid,
-		.application = application == TP_NONE ?
-				       TP_NONE :
-				       profile->images.items[application].build,
-	};
-	struct tp_profile_task new = { .comm = process.name, .tid = task->tid };
-	uint64_t key[2];
-	uint32_t id;
-	int added;
-
-	if (!new.comm || !has_room(&profile->tasks))
-		return TP_NONE;
-	new.process = find_process(profile, task->tid, &process);
-	if (new.process == TP_NONE)
-		return TP_NONE;
-	key[0] = word(new.comm);
-	key[1] = tp_key_pair(new.tid, new.process);
-	added = tp_intern_add(&profile->priv->task_ids, key, sizeof(key), &id);
-	if (added < 0)
-		return TP_NONE;
-	if (added)
-		profile->tasks.items[profile->tasks.count++] = new;
-	return id;
-}
-
 static uint32_t intern_origin(struct tp_profile *profile,
 			      const struct tp_origin *origin)
 {
-	uint32_t id;
-	int added;
-
-	_Static_assert(sizeof(*origin) == 16, "a key must have no padding");
+	_Static_assert(sizeof(*origin) == 20, "a key must have no padding");
 	if (profile->rows.count) {
-		id = profile->rows.items[profile->rows.count - 1].origin;
+		uint32_t id =
+			profile->rows.items[profile->rows.count - 1].origin;
+
 		if (!memcmp(&profile->origins.items[id], origin,
 			    sizeof(*origin)))
 			return id;
 	}
-	if (!has_room(&profile->origins))
-		return TP_NONE;
-	added = tp_intern_add(&profile->priv->origin_ids, origin,
-			      sizeof(*origin), &id);
-	if (added < 0)
-		return TP_NONE;
-	if (added)
-		profile->origins.items[profile->origins.count++] = *origin;
-	return id;
+	return tp_intern_push(&profile->priv->origin_ids, origin,
+			      sizeof(*origin), &profile->origins, *origin);
 }
 
-/*
- * The pc of a late sample is merely where interrupts came back on, so its time
- * goes to a leaf below that.
- */
+/* The sampled stack, with the frame that its kind adds or that marks it empty. */
 static uint32_t whole_stack(struct tp_profile *profile,
 			    const struct tp_profile_sum *sum)
 {
-	uint32_t *irqs_off = &profile->priv->irqs_off_frame;
-	bool idle = sum->origin.context == TICKPROF_CONTEXT_IDLE;
+	unsigned int context = TP_MIN(sum->origin.context, TP_NR_KINDS - 1);
+	const struct tp_kind *kind = tp_kind_of(context);
+	uint32_t *leaf = &profile->priv->leaf_of_kind[context];
 
-	if (sum->origin.context == TICKPROF_CONTEXT_IRQS_OFF) {
-		if (*irqs_off == TP_NONE)
-			*irqs_off = tp_profile_add_pseudo_frame(
-				profile, "[interrupts off]");
-		return tp_profile_add_stack(profile, sum->stack, *irqs_off);
+	if (kind->leaf) {
+		if (*leaf == TP_NONE)
+			*leaf = tp_profile_add_pseudo_frame(profile,
+							    kind->leaf);
+		return tp_profile_add_stack(profile, sum->stack, *leaf);
 	}
 	if (sum->stack != TP_NONE)
 		return sum->stack;
 	return tp_profile_add_stack(
 		profile, TP_NONE,
-		tp_profile_add_pseudo_frame(profile,
-					    idle ? "[idle]" : "[unknown]"));
+		tp_profile_add_pseudo_frame(
+			profile, kind->is_idle ? TP_IDLE_LABEL : "[unknown]"));
 }
 
 static int add_event_weights(struct tp_profile *profile,
@@ -497,7 +382,7 @@ int tp_profile_add_sum(struct tp_profile *profile,
 		       const struct tp_profile_sum *sum)
 {
 	struct tp_profile_run *run = &profile->runs.items[sum->origin.run];
-	/* The first slice began before the run did. */
+	/* The first slice may start before the run, so clamp its time. */
 	uint64_t time_ns = TP_MAX(sum->time_ns, run->settings.start_ns);
 	struct tp_profile_row row = {
 		.time_ns = time_ns - run->zero_ns,
@@ -514,4 +399,32 @@ int tp_profile_add_sum(struct tp_profile *profile,
 	run->end_ns = TP_MAX(run->end_ns, time_ns);
 	profile->has_arcs |= sum->origin.arc;
 	return add_event_weights(profile, sum);
+}
+
+static void add_account(struct tp_account *sum, const struct tp_account *part)
+{
+	sum->taken += part->taken;
+	sum->stored += part->stored;
+	sum->lost += part->lost;
+	tp_add_weights(sum->lost_by_cause, part->lost_by_cause, TP_NR_LOSSES);
+	sum->rotated_out += part->rotated_out;
+	sum->duration_ns += part->duration_ns;
+	sum->cpu_time_ns += part->cpu_time_ns;
+	sum->cost_ns += part->cost_ns;
+	sum->costed_ns += part->costed_ns;
+	sum->nr_segments += part->nr_segments;
+	sum->nr_runs += part->nr_runs;
+}
+
+void tp_profile_add_account(struct tp_profile *profile,
+			    const struct tp_account *account)
+{
+	add_account(&profile->priv->given_account, account);
+}
+
+void tp_profile_set_account(struct tp_profile *profile,
+			    const struct tp_account *of_reader)
+{
+	profile->account = *of_reader;
+	add_account(&profile->account, &profile->priv->given_account);
 }

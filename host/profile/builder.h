@@ -7,14 +7,21 @@
 #ifndef TP_PROFILE_BUILDER_H
 #define TP_PROFILE_BUILDER_H
 
-#include "lib/profile/profile.h"
+#include "host/profile/profile.h"
 
-const char *tp_profile_string(struct tp_profile *profile, const char *text);
+/* The next run starts at time zero, and its pids are not those seen so far. */
+void tp_profile_begin_input(struct tp_profile *profile);
 
 /* Segments of one run_id, unless it is 0, are one run. */
 uint32_t tp_profile_add_run(struct tp_profile *profile,
 			    const struct tp_segment *settings);
-/* Known by name, unit mask and flags. TP_NONE also for one event too many. */
+/* From now on, the sums of run `index` are over slices of this length. */
+int tp_profile_set_slice(struct tp_profile *profile, uint32_t index,
+			 uint64_t slice_ns);
+/*
+ * Events are equal if their names, unit masks and flags are. Also gives TP_NONE
+ * beyond TP_PROFILE_MAX_EVENTS.
+ */
 uint32_t tp_profile_add_event(struct tp_profile *profile,
 			      const struct tp_event *event);
 
@@ -25,6 +32,16 @@ uint32_t tp_profile_add_image(struct tp_profile *profile,
 /* `flags` holds TICKPROF_FRAME_EXACT and TICKPROF_FRAME_THUMB. */
 uint32_t tp_profile_add_frame(struct tp_profile *profile, uint32_t image,
 			      uint32_t offset, uint64_t flags);
+
+#define TP_FRAME_KEY_EXACT (1U << 31) /* a bit of the key's upper half */
+#define TP_FRAME_KEY_THUMB (1U << 30)
+
+/* A frame as one word, for a loader that puts frames off, or adds them in batches. */
+uint64_t tp_frame_key(uint32_t image, uint32_t offset, uint64_t flags);
+void tp_profile_prefetch_frames(struct tp_profile *profile,
+				const uint64_t *keys, size_t count);
+uint32_t tp_profile_add_frame_key(struct tp_profile *profile, uint64_t key);
+
 /* A frame that is no code, such as "[interrupts off]". */
 uint32_t tp_profile_add_pseudo_frame(struct tp_profile *profile,
 				     const char *name);
@@ -58,8 +75,11 @@ struct tp_profile_sum {
 int tp_profile_add_sum(struct tp_profile *profile,
 		       const struct tp_profile_sum *sum);
 
-/* For a loader that does not go through the profile's sample file reader. */
+/* For an input that no sample file reader keeps an account of. */
 void tp_profile_add_account(struct tp_profile *profile,
 			    const struct tp_account *account);
+/* Sets the profile's account to the reader's, plus all that were added. */
+void tp_profile_set_account(struct tp_profile *profile,
+			    const struct tp_account *of_reader);
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Stacks arrive as chains, so most nodes lie straight after their parent. Those
- * are found there, and stay out of the hash table. A slot holds some bits of its
- * key's hash, so that a collision seldom costs a look at the key.
+ * Stacks arrive as chains, so most nodes lie straight after their parent in
+ * `keys`. Such a node is found by looking there, and stays out of the hash
+ * table. A slot holds some bits of its key's hash, so that a collision seldom
+ * costs a look at the key.
  */
-#include "lib/profile/forest.h"
+#include "host/profile/forest.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -53,7 +54,7 @@ static uint32_t *find_slot(const struct tp_forest *forest, uint64_t key)
 	}
 }
 
-/* In small pages, nearly every look-up would miss the TLB as well. */
+/* Uses huge pages. With small ones, most look-ups would also miss the TLB. */
 static uint32_t *new_slots(uint32_t bits)
 {
 	size_t size = sizeof(uint32_t) << bits;
@@ -138,7 +139,7 @@ int tp_forest_add(struct tp_forest *forest, uint32_t parent, uint32_t label,
 	uint64_t key = tp_key_pair(parent, label);
 	int added = 0;
 
-	/* Later segments repeat the order of earlier ones. */
+	/* Segments repeat their stacks in order, so try the next node first. */
 	if (lies_at(forest, key, forest->last + 1))
 		*id = forest->last + 1;
 	else if (lies_at(forest, key, (uint64_t)parent + 1))

@@ -31,7 +31,7 @@ int tp_forest_add(struct tp_forest *forest, uint32_t parent, uint32_t label,
 /* Fetches what adding these keys will read, so that the misses overlap. */
 void tp_forest_prefetch(const struct tp_forest *forest, const uint64_t *keys,
 			size_t count);
-/* Frees what finds nodes, until the next add. */
+/* Frees the hash table. The next add builds it again. */
 void tp_forest_seal(struct tp_forest *forest);
 void tp_forest_free(struct tp_forest *forest);
 

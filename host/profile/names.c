@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/profile/private.h"
+#include "host/profile/private.h"
 
 #define LABEL_SIZE (NAME_MAX + 32)
 
@@ -29,26 +29,18 @@ uint32_t tp_profile_add_function(struct tp_profile *profile,
 		&profile->images.items[function->image];
 	struct tp_profile_function new = *function;
 	uint64_t key[3];
-	uint32_t id;
-	int added;
 
 	new.name = tp_profile_string(profile, function->name);
 	new.raw_name = function->raw_name ?
 			       tp_profile_string(profile, function->raw_name) :
 			       new.name;
-	if (!new.name || !new.raw_name ||
-	    !tp_vec_reserve(&profile->functions, profile->functions.count + 1))
+	if (!new.name || !new.raw_name)
 		return TP_NONE;
 	key[0] = (uintptr_t) new.name;
 	key[1] = tp_key_pair(image->build, distinction(image, function));
 	key[2] = function->inlined;
-	added = tp_intern_add(&profile->priv->function_ids, key, sizeof(key),
-			      &id);
-	if (added < 0)
-		return TP_NONE;
-	if (added)
-		profile->functions.items[profile->functions.count++] = new;
-	return id;
+	return tp_intern_push(&profile->priv->function_ids, key, sizeof(key),
+			      &profile->functions, new);
 }
 
 /* "[kernel]" and "+0x10" give "[kernel+0x10]". */

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
-#include "lib/profile/private.h"
-
-/* Stacks to look through before a process is taken to have no program. */
-#define APPLICATION_TRIES 255
+#include "host/profile/private.h"
 
 static const char *const builtin_measures[TP_MEASURE_EVENT] = {
 	[TP_MEASURE_PERIODS] = "periods",
@@ -20,27 +16,23 @@ struct tp_profile *tp_profile_new(struct tp_finder *finder,
 	struct tp_profile *profile = calloc(1, sizeof(*profile));
 	struct tp_profile_private *priv = calloc(1, sizeof(*priv));
 
-	if (!profile || !priv)
-		goto fail;
+	if (!profile || !priv || !tp_vec_extend(&profile->slicings, 1)) {
+		free(priv);
+		free(profile);
+		return NULL;
+	}
 	profile->finder = finder;
 	profile->priv = priv;
 	if (log)
 		priv->log = *log;
 	priv->run = TP_NONE;
-	priv->irqs_off_frame = TP_NONE;
-	priv->reader = tp_reader_new(&tp_profile_reader_ops, profile,
-				     log ? &priv->log : NULL);
-	if (priv->reader)
-		return profile;
-fail:
-	free(priv);
-	free(profile);
-	return NULL;
+	for (size_t i = 0; i < TP_NR_KINDS; i++)
+		priv->leaf_of_kind[i] = TP_NONE;
+	return profile;
 }
 
 static void free_private(struct tp_profile_private *priv)
 {
-	tp_reader_free(priv->reader);
 	tp_vec_for_each(string, &priv->strings)
 		free(*string);
 	tp_vec_free(&priv->strings);
@@ -56,7 +48,6 @@ static void free_private(struct tp_profile_private *priv)
 	tp_intern_free(&priv->task_ids);
 	tp_intern_free(&priv->origin_ids);
 	tp_forest_free(&priv->frame_ids);
-	tp_leaves_free(&priv->leaves);
 	free(priv);
 }
 
@@ -64,6 +55,7 @@ void tp_profile_free(struct tp_profile *profile)
 {
 	if (!profile)
 		return;
+	tp_profile_flush_warnings(profile);
 	free_private(profile->priv);
 	tp_vec_for_each(event, &profile->events)
 		tp_vec_free(&event->weights);
@@ -74,6 +66,8 @@ void tp_profile_free(struct tp_profile *profile)
 	tp_vec_free(&profile->processes);
 	tp_vec_free(&profile->tasks);
 	tp_vec_free(&profile->runs);
+	tp_vec_free(&profile->slicings);
+	tp_vec_free(&profile->gaps.list);
 	tp_vec_free(&profile->events);
 	tp_vec_free(&profile->origins);
 	tp_vec_free(&profile->rows);
@@ -81,6 +75,44 @@ void tp_profile_free(struct tp_profile *profile)
 	tp_vec_free(&profile->marks);
 	tp_vec_free(&profile->remarks);
 	free(profile);
+}
+
+const char *tp_profile_bytes(struct tp_profile *profile, const void *bytes,
+			     size_t size)
+{
+	struct tp_profile_private *priv = profile->priv;
+	uint32_t id = tp_intern_find(&priv->string_ids, bytes, size);
+	char *copy;
+
+	if (id != TP_NOT_FOUND)
+		return priv->strings.items[id];
+	copy = calloc(size + 1, 1);
+	if (!copy || !tp_vec_reserve(&priv->strings, priv->strings.count + 1) ||
+	    tp_intern_add(&priv->string_ids, bytes, size, &id) < 0) {
+		free(copy);
+		return NULL;
+	}
+	if (size)
+		memcpy(copy, bytes, size);
+	priv->strings.items[priv->strings.count++] = copy;
+	return copy;
+}
+
+const char *tp_profile_string(struct tp_profile *profile, const char *text)
+{
+	return tp_profile_bytes(profile, text ? text : "",
+				text ? strlen(text) : 0);
+}
+
+const struct tp_log *tp_profile_log(const struct tp_profile *profile)
+{
+	return profile->priv->log.warn ? &profile->priv->log : NULL;
+}
+
+void tp_profile_trim(struct tp_profile *profile)
+{
+	tp_forest_seal(&profile->stacks);
+	tp_forest_seal(&profile->priv->frame_ids);
 }
 
 static void forget_weights(const struct tp_profile *profile,
@@ -105,53 +137,6 @@ void tp_profile_forget(struct tp_profile *profile, uint64_t time_ns)
 		if (row->time_ns >= time_ns)
 			profile->rows.items[kept++] = *row;
 	profile->rows.count = kept;
-}
-
-static bool is_program(const struct tp_profile_image *image)
-{
-	const char *suffix = strstr(image->name, ".so");
-
-	return image->recorded.kind == TICKPROF_IMAGE_FILE &&
-	       !(suffix && (suffix[3] == '\0' || suffix[3] == '.'));
-}
-
-static uint32_t program_on_stack(const struct tp_profile *profile,
-				 uint32_t stack)
-{
-	uint32_t found = TP_NONE;
-
-	for (; stack != TP_NONE; stack = tp_stack_parent(profile, stack)) {
-		uint32_t frame = tp_stack_frame(profile, stack);
-		const struct tp_profile_image *image =
-			&profile->images
-				 .items[profile->frames.items[frame].image];
-
-		if (is_program(image))
-			found = image->build;
-	}
-	return found;
-}
-
-int tp_profile_find_applications(struct tp_profile *profile)
-{
-	uint8_t *tries = tp_new_array(profile->processes.count, 1);
-
-	if (!tries)
-		return -ENOMEM;
-	tp_vec_for_each(row, &profile->rows) {
-		uint32_t task = profile->origins.items[row->origin].task;
-		uint32_t index = profile->tasks.items[task].process;
-		struct tp_profile_process *process =
-			&profile->processes.items[index];
-
-		if (process->application != TP_NONE ||
-		    tries[index] == APPLICATION_TRIES)
-			continue;
-		tries[index]++;
-		process->application = program_on_stack(profile, row->stack);
-	}
-	free(tries);
-	return 0;
 }
 
 uint32_t tp_profile_find_measure(const struct tp_profile *profile,
@@ -194,17 +179,4 @@ uint32_t tp_profile_default_measure(const struct tp_profile *profile)
 	if (profile->rows.count && profile->events.count)
 		return TP_MEASURE_EVENT;
 	return timed ? TP_MEASURE_TIME : TP_MEASURE_PERIODS;
-}
-
-const char *tp_context_name(unsigned int context)
-{
-	static const char *const names[TICKPROF_NR_CONTEXTS] = {
-		[TICKPROF_CONTEXT_USER] = "user",
-		[TICKPROF_CONTEXT_KERNEL] = "kernel",
-		[TICKPROF_CONTEXT_SOFTIRQ] = "softirq",
-		[TICKPROF_CONTEXT_IRQS_OFF] = "irqs-off",
-		[TICKPROF_CONTEXT_IDLE] = "idle",
-	};
-
-	return context < ARRAY_SIZE(names) ? names[context] : "other";
 }

@@ -2,8 +2,8 @@
 /*
  * A profile in memory: the merged samples of any number of inputs. Images,
  * frames, stacks and tasks are each held once, and refer to one another by
- * index. Fill it through load.h or builder.h, and ask it questions through
- * tree.h. Anyone may read the fields below; an array moves when it grows.
+ * index. Fill it through builder.h, and ask it questions through
+ * host/query. Anyone may read the fields below; an array moves when it grows.
  *
  * The profile owns its strings. They may hold any bytes, and equal strings
  * have equal pointers.
@@ -13,12 +13,13 @@
 
 #include <stdbool.h>
 
+#include "host/profile/forest.h"
+#include "host/profile/kind.h"
+#include "host/symbols/symbols.h"
 #include "lib/base/intern.h"
-#include "lib/profile/forest.h"
 #include "lib/samplefile/reader.h"
-#include "lib/symbols/symbols.h"
 
-#define TP_NONE UINT32_MAX
+#define TP_NONE TP_NOT_FOUND
 
 #define TP_PROFILE_MAX_EVENTS 32
 
@@ -45,7 +46,8 @@ struct tp_profile_image {
 struct tp_profile_function {
 	const char *name; /* "[image+0xOFFSET]" when it has none */
 	const char *raw_name;
-	uint32_t image; /* in which it was first seen, and `start` counts */
+	/* Where it was first seen; `start` is an offset in it. */
+	uint32_t image;
 	uint32_t start;
 	uint32_t size;
 	bool named;
@@ -60,11 +62,23 @@ struct tp_profile_frame {
 	bool thumb;
 };
 
+/* Where a frame is, as finely as a query asks. */
+struct tp_place {
+	const char *file;
+	uint32_t line;
+	uint32_t image; /* the `build` of the frame's image */
+	uint32_t function;
+	uint32_t frame; /* for TP_KEY_ADDRESS */
+};
+
 /* What one process did between two calls of exec. */
 struct tp_profile_process {
 	const char *name;
 	uint32_t pid;
-	uint32_t application; /* an image, or TP_NONE */
+	uint32_t application; /* an image; TP_NONE until it is known */
+	uint32_t earlier; /* the process that had the pid before, or TP_NONE */
+	bool has_leader; /* its first thread was sampled, and gave the name */
+	bool known_by_name_only; /* `application` is only a label */
 };
 
 struct tp_profile_task {
@@ -78,9 +92,16 @@ struct tp_profile_run {
 	struct tp_segment settings; /* of its first segment that remains */
 	uint64_t end_ns; /* on the board's clock, as settings.start_ns is */
 	uint64_t end_wall_ns;
+	uint32_t slicing; /* its latest entry in `slicings` */
 	uint64_t zero_ns; /* subtract it to get the profile's time; may wrap */
 	uint64_t full[TP_PROFILE_MAX_EVENTS]; /* totals, by profile event */
 	uint64_t window[TP_PROFILE_MAX_EVENTS];
+};
+
+/* The slices of one segment, which all have one length. */
+struct tp_slicing {
+	uint64_t slice_ns; /* 0: each sample has its own time */
+	uint64_t end_ns; /* on the board's clock; 0: with the run */
 };
 
 struct tp_profile_event {
@@ -89,14 +110,15 @@ struct tp_profile_event {
 	weights; /* full and window for each row; may end early */
 };
 
-/* Who and where a sample was. */
+/* Who and where a sample was, and how finely its time is known. */
 struct tp_origin {
 	uint32_t run;
+	uint32_t slicing;
 	uint32_t task;
 	uint32_t cpu; /* TP_NONE when it was not recorded */
 	uint8_t context;
 	uint8_t stack_end;
-	uint8_t flags; /* TICKPROF_SAMPLE_LATE, TICKPROF_SAMPLE_THROTTLED */
+	uint8_t flags; /* TICKPROF_SAMPLE_DEFERRED, TICKPROF_SAMPLE_THROTTLED */
 	bool arc; /* not samples but calls seen: a caller and a callee */
 };
 
@@ -121,6 +143,7 @@ struct tp_profile {
 	TP_VEC(struct tp_profile_process) processes;
 	TP_VEC(struct tp_profile_task) tasks;
 	TP_VEC(struct tp_profile_run) runs;
+	TP_VEC(struct tp_slicing) slicings; /* the first has no slices */
 	TP_VEC(struct tp_profile_event) events;
 	TP_VEC(struct tp_origin) origins;
 	TP_VEC(struct tp_profile_row) rows;
@@ -128,7 +151,13 @@ struct tp_profile {
 	/* Times are the profile's, and wrap if they lie before its start. */
 	TP_VEC(struct tp_mark) marks;
 	TP_VEC(struct tp_remark) remarks;
-	/* Some input is OProfile's: at best, it has call arcs for stacks. */
+	/* Over all inputs, as of the last tp_profile_set_account(). */
+	struct tp_account account;
+	struct tp_gaps gaps; /* none if the profile is whole */
+	/*
+	 * Some input is OProfile's, which holds no stacks and at most call
+	 * arcs.
+	 */
 	bool lacks_stacks;
 	bool has_arcs;
 	uint64_t nr_flushes; /* of the daemon: each ends a batch of samples */
@@ -144,14 +173,30 @@ struct tp_profile *tp_profile_new(struct tp_finder *finder,
 				  const struct tp_log *log);
 void tp_profile_free(struct tp_profile *profile); /* NULL is harmless */
 
+/* The profile's own copy of `text`; NULL stands for "". NULL: out of memory. */
+const char *tp_profile_string(struct tp_profile *profile, const char *text);
+/* What tp_profile_new() was given, which may be NULL. */
+const struct tp_log *tp_profile_log(const struct tp_profile *profile);
+
+/* Frees what only loading needs. Loading more is slower, but still works. */
+void tp_profile_trim(struct tp_profile *profile);
 /* For a live view: forgets samples older than `time_ns`, and keeps names. */
 void tp_profile_forget(struct tp_profile *profile, uint64_t time_ns);
 
-/* Gives each process its application, where the stacks show it. */
-int tp_profile_find_applications(struct tp_profile *profile);
+/*
+ * Gives the frames in an archive or in anonymous memory to the ELF file that
+ * their code came from, where that can be told. Returns 0 or -ENOMEM.
+ */
+int tp_profile_move_frames_home(struct tp_profile *profile);
 
 /* A frame's function, looked up at the first call. TP_NONE: out of memory. */
 uint32_t tp_profile_function(struct tp_profile *profile, uint32_t frame);
+
+/*
+ * Warns of the images whose names or lines have been sought in vain, the one
+ * with the most samples first, and each only once. tp_profile_free() calls it.
+ */
+void tp_profile_flush_warnings(struct tp_profile *profile);
 
 /* A stack is its innermost frame and the stack that called it. */
 static inline uint32_t tp_stack_frame(const struct tp_profile *profile,
@@ -167,7 +212,7 @@ static inline uint32_t tp_stack_parent(const struct tp_profile *profile,
 	return (uint32_t)(profile->stacks.keys.items[stack] >> 32);
 }
 
-/* The frame's flags as lib/symbols takes them. */
+/* The frame's flags as host/symbols takes them. */
 static inline uint64_t tp_profile_frame_flags(const struct tp_profile_frame *f)
 {
 	return (f->exact ? TICKPROF_FRAME_EXACT : 0) |
@@ -181,8 +226,5 @@ const char *tp_profile_measure_name(const struct tp_profile *profile,
 				    uint32_t measure);
 /* Time if every run knows its period, else periods, else the first event. */
 uint32_t tp_profile_default_measure(const struct tp_profile *profile);
-
-/* "user", "kernel", "softirq", "irqs-off", "idle" or "other". */
-const char *tp_context_name(unsigned int context);
 
 #endif

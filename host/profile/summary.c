@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/profile/summary.h"
+#include "host/profile/summary.h"
 
 #include <errno.h>
 
-#include "lib/profile/load.h"
-#include "lib/profile/private.h"
+#include "host/profile/private.h"
 
 /* Memory is short when less than this part of it is available. */
 #define MEMORY_SHORT_SHARE 0.05
@@ -49,13 +48,14 @@ static void summarise_rows(const struct tp_profile *profile,
 			   struct tp_summary *summary)
 {
 	bool timed = tp_profile_default_measure(profile) == TP_MEASURE_TIME;
+	uint64_t sampled_ns = 0;
 
 	tp_vec_for_each(row, &profile->rows) {
 		const struct tp_origin *origin =
 			&profile->origins.items[row->origin];
-		uint64_t time_ns =
-			(uint64_t)row->periods *
+		uint64_t period_ns =
 			profile->runs.items[origin->run].settings.period_ns;
+		uint64_t time_ns = row->periods * period_ns;
 		uint64_t weight = timed ? time_ns : row->samples;
 
 		if (origin->arc)
@@ -63,41 +63,30 @@ static void summarise_rows(const struct tp_profile *profile,
 		summary->samples += row->samples;
 		summary->periods += row->periods;
 		summary->time_ns += time_ns;
+		/* Leave out [unseen] time, which says nothing about the rate. */
+		if (row->samples)
+			sampled_ns +=
+				TP_MAX(row->periods, row->samples) * period_ns;
 		summary->by_end[TP_MIN(origin->stack_end, TICKPROF_NR_ENDS)] +=
 			row->samples;
-		summary->by_context[TP_MIN(origin->context,
-					   TICKPROF_NR_CONTEXTS)] += weight;
-		summary->all_contexts += weight;
+		summary->by_context[TP_MIN(origin->context, TP_NR_KINDS - 1)] +=
+			weight;
+		if (!row->samples && tp_kind_of(origin->context)->is_idle)
+			summary->restored_idle += weight;
 		if (origin->flags & TICKPROF_SAMPLE_THROTTLED)
 			summary->throttled += row->samples;
-		if (origin->flags & TICKPROF_SAMPLE_LATE)
-			summary->late += row->samples;
+		if (origin->flags & TICKPROF_SAMPLE_DEFERRED)
+			summary->deferred += row->samples;
 	}
-	if (timed && summary->time_ns)
+	for (unsigned int i = 0; i < TP_NR_KINDS; i++) {
+		if (tp_kind_of(i)->is_cpu_time)
+			summary->all_contexts += summary->by_context[i];
+		if (tp_kind_of(i)->is_idle)
+			summary->idle += summary->by_context[i];
+	}
+	if (timed && sampled_ns)
 		summary->hz_achieved = (double)summary->samples * TP_NS_PER_S /
-				       (double)summary->time_ns;
-}
-
-/* One value for each key: a CPU's first frequency, or an interrupt's count. */
-struct values {
-	struct tp_keys ids;
-	TP_VEC(int64_t) list;
-};
-
-static int64_t *value_of(struct values *values, uint64_t key)
-{
-	uint32_t id;
-
-	if (tp_keys_add(&values->ids, key, &id) < 0 ||
-	    !tp_vec_extend(&values->list, (size_t)id + 1))
-		return NULL;
-	return &values->list.items[id];
-}
-
-static void free_values(struct values *values)
-{
-	tp_keys_free(&values->ids);
-	tp_vec_free(&values->list);
+				       (double)sampled_ns;
 }
 
 static void note_frequency(struct tp_summary *summary, int64_t *first,
@@ -132,7 +121,8 @@ static void note_memory(struct tp_summary *summary, int64_t total,
 static int summarise_readings(const struct tp_profile *profile,
 			      struct tp_summary *summary)
 {
-	struct values first_khz = { 0 };
+	TP_VEC(int64_t) first_khz = { 0 };
+	struct tp_keys cpus = { 0 };
 	int64_t total_kb = 0, *first;
 	int err = 0;
 
@@ -142,9 +132,9 @@ static int summarise_readings(const struct tp_profile *profile,
 		if (reading->value < 0)
 			continue;
 		if (reading->kind == TP_READING_CPU_KHZ && reading->value) {
-			first = value_of(
-				&first_khz,
-				tp_key_pair(item->run, reading->index));
+			first = tp_keys_item(
+				&cpus, tp_key_pair(item->run, reading->index),
+				&first_khz);
 			if (first)
 				note_frequency(summary, first, reading->value);
 			else
@@ -159,7 +149,8 @@ static int summarise_readings(const struct tp_profile *profile,
 			note_memory(summary, total_kb, reading->value);
 		}
 	}
-	free_values(&first_khz);
+	tp_vec_free(&first_khz);
+	tp_keys_free(&cpus);
 	return err;
 }
 
@@ -183,22 +174,22 @@ static int summarise_interrupts(const struct tp_profile *profile,
 {
 	TP_VEC(struct tp_interrupt_count) counts = { 0 };
 	struct tp_keys ids = { 0 };
-	uint32_t id;
 	int err = 0;
 
 	tp_vec_for_each(item, &profile->readings) {
 		const struct tp_reading *reading = &item->recorded;
+		struct tp_interrupt_count *sum;
 
 		if (reading->kind != TP_READING_INTERRUPTS ||
 		    reading->value <= 0)
 			continue;
-		if (tp_keys_add(&ids, (uintptr_t)reading->name, &id) < 0 ||
-		    !tp_vec_extend(&counts, (size_t)id + 1)) {
+		sum = tp_keys_item(&ids, (uintptr_t)reading->name, &counts);
+		if (!sum) {
 			err = -ENOMEM;
 			break;
 		}
-		counts.items[id].name = reading->name;
-		counts.items[id].count += (uint64_t)reading->value;
+		sum->name = reading->name;
+		sum->count += (uint64_t)reading->value;
 	}
 	tp_vec_for_each(count, &counts)
 		rank_interrupt(summary, *count);
@@ -213,7 +204,7 @@ int tp_profile_summarise(const struct tp_profile *profile,
 	int err;
 
 	*summary = (struct tp_summary){ 0 };
-	tp_profile_account(profile, &summary->account);
+	summary->account = profile->account;
 	summarise_rows(profile, summary);
 	err = summarise_runs(profile, summary);
 	if (!err)
@@ -262,20 +253,23 @@ int tp_profile_cuts(const struct tp_profile *profile, struct tp_cuts *cuts)
 		const struct tp_origin *origin =
 			&profile->origins.items[row->origin];
 		uint32_t reason = TP_MIN(origin->stack_end, TICKPROF_NR_ENDS);
-		uint32_t image = images[row->stack], id;
+		uint32_t image = images[row->stack];
+		struct tp_cut *cut;
 
 		if (reason == TICKPROF_END_COMPLETE || origin->arc)
 			continue;
-		if (tp_keys_add(&ids, tp_key_pair(image, reason), &id) < 0 ||
-		    !tp_vec_extend(&cuts->list, (size_t)id + 1)) {
+		cut = tp_keys_item(&ids, tp_key_pair(image, reason),
+				   &cuts->list);
+		if (!cut) {
 			err = -ENOMEM;
 			break;
 		}
-		cuts->list.items[id].image = image;
-		cuts->list.items[id].reason = reason;
-		cuts->list.items[id].samples += row->samples;
+		cut->image = image;
+		cut->reason = reason;
+		cut->samples += row->samples;
 	}
-	tp_vec_sort(&cuts->list, compare_cuts);
+	if (!err)
+		tp_vec_sort(&cuts->list, compare_cuts);
 	tp_keys_free(&ids);
 	free(images);
 	return err;

@@ -3,7 +3,7 @@
 #ifndef TP_PROFILE_SUMMARY_H
 #define TP_PROFILE_SUMMARY_H
 
-#include "lib/profile/profile.h"
+#include "host/profile/profile.h"
 
 #define TP_TOP_INTERRUPTS 5
 
@@ -28,13 +28,15 @@ struct tp_summary {
 	uint64_t samples;
 	uint64_t by_end[TICKPROF_NR_ENDS + 1];
 	uint64_t throttled;
-	uint64_t late;
+	uint64_t deferred;
 
 	uint64_t periods;
 	uint64_t time_ns;
-	/* In time, or failing that in samples; the same for the last one. */
-	uint64_t by_context[TICKPROF_NR_CONTEXTS + 1];
-	uint64_t all_contexts;
+	/* These three are in time, or failing that in samples. */
+	uint64_t by_context[TP_NR_KINDS];
+	uint64_t all_contexts; /* that are CPU time */
+	uint64_t idle;
+	uint64_t restored_idle; /* of that, what the tick had given to tasks */
 
 	/* From the readings; 0 where there were none. */
 	bool frequency_changed;

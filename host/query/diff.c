@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/profile/diff.h"
+#include "host/query/diff.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
+#include "host/query/private.h"
 #include "lib/base/text.h"
-#include "lib/profile/private.h"
 
 struct join {
 	struct tp_tree *tree;
@@ -45,7 +45,7 @@ size_t tp_name_stem(const char *name)
 	return strlen(name);
 }
 
-/* An image is known by its name alone; any kernel is the kernel. */
+/* Images match by name alone, and any two kernels match. */
 static uint32_t join_image(struct join *join,
 			   const struct tp_profile_image *from)
 {
@@ -108,9 +108,11 @@ static uint32_t join_function(struct join *join,
 	function.name = tp_profile_string(names, tp_buffer_string(&join->text));
 	if (!function.name || join->text.failed)
 		return TP_NONE;
+	if (from->raw_name != from->name)
+		function.raw_name = from->raw_name;
 	if (join->same_image)
 		return tp_profile_add_function(names, &function);
-	/* The kernel's memcpy is not libc's. */
+	/* Keep kernel and user functions apart, such as the two memcpy()s. */
 	known = tp_map_at(&join->function_of_name,
 			  (uint64_t)(uintptr_t)function.name << 1 |
 				  names->images.items[image].in_kernel);
@@ -125,7 +127,7 @@ static uint32_t join_place(struct join *join, const struct tp_profile *profile,
 	struct tp_profile *names = join->tree->profile;
 	struct tp_place place = { NULL, from->line, TP_NONE, TP_NONE, TP_NONE };
 
-	/* Two builds seldom lie in the same folder. */
+	/* Match files by base name, as two builds seldom share a folder. */
 	if (from->file) {
 		place.file = tp_profile_string(names, tp_basename(from->file));
 		if (!place.file)
@@ -144,7 +146,9 @@ static uint32_t join_place(struct join *join, const struct tp_profile *profile,
 			profile->images.items[from->image].recorded.kind ==
 			TICKPROF_IMAGE_NONE;
 
-		/* An offset in one build says nothing about another. */
+		/*
+		 * Unnamed code can be matched by offset only within one build.
+		 */
 		place.function =
 			function->named || pseudo || shared[from->image] ?
 				join_function(join, function, place.image) :
@@ -185,7 +189,7 @@ static int join_nodes(struct join *join, const struct tp_tree *side,
 			node = join_root(join, side->groups.items[label]);
 		else if (tp_node_parent(side, parent) != TP_NONE &&
 			 labels[tp_node_label(side, parent)] == labels[label])
-			node = node_of[parent]; /* foo called foo.part.0 */
+			node = node_of[parent]; /* foo and foo.part.0 are one */
 		else
 			node = tp_tree_add_node(tree, node_of[parent],
 						labels[label]);
@@ -246,6 +250,8 @@ int tp_diff_build(struct tp_diff *diff, const struct tp_tree *old,
 	err = join_side(&join, new, old, TP_DIFF_NEW);
 	if (!err)
 		err = join_side(&join, old, new, TP_DIFF_OLD);
+	if (!err && new->names)
+		err = tp_tree_shorten_names(&diff->tree);
 	tp_forest_seal(&diff->tree.nodes);
 	tp_intern_free(&join.group_ids);
 	tp_intern_free(&join.place_ids);
@@ -283,6 +289,7 @@ struct tp_change tp_diff_change(const struct tp_diff *diff,
 	const uint64_t *sum = diff->tree.sum;
 	double samples[2], pooled = 0, variance = 0;
 	struct tp_change change;
+	uint32_t lower;
 
 	for (uint32_t side = 0; side < 2; side++) {
 		samples[side] =
@@ -290,11 +297,16 @@ struct tp_change tp_diff_change(const struct tp_diff *diff,
 		change.share[side] =
 			(double)weights[side] / (double)TP_MAX(sum[side], 1);
 		change.cost[side] = (double)weights[side] / diff->work[side];
+		change.unknown[side] = diff->unknown[side] / diff->work[side];
 		pooled += change.share[side] * samples[side];
 		variance += cost_variance(diff, weights, side);
 	}
+	lower = change.cost[TP_DIFF_OLD] < change.cost[TP_DIFF_NEW] ?
+			TP_DIFF_OLD :
+			TP_DIFF_NEW;
+	change.cost_noise = TP_DIFF_SIGMAS * sqrt(variance);
 	change.cost_is_noise = fabs(change.cost[0] - change.cost[1]) <=
-			       TP_DIFF_SIGMAS * sqrt(variance);
+			       change.cost_noise + change.unknown[lower];
 	/* The usual test of two proportions. */
 	pooled /= samples[0] + samples[1];
 	variance = pooled * (1 - pooled) * (1 / samples[0] + 1 / samples[1]);

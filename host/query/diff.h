@@ -3,10 +3,10 @@
  * Two trees laid over each other by name, and how sure a difference between
  * them is.
  */
-#ifndef TP_PROFILE_DIFF_H
-#define TP_PROFILE_DIFF_H
+#ifndef TP_QUERY_DIFF_H
+#define TP_QUERY_DIFF_H
 
-#include "lib/profile/tree.h"
+#include "host/query/tree.h"
 
 /* A change within this many standard deviations may be noise. */
 #define TP_DIFF_SIGMAS 3.0
@@ -25,6 +25,8 @@ struct tp_diff {
 	struct tp_tree tree;
 	/* Weights are divided by these, which start as 1. */
 	double work[2];
+	/* The most weight that each side may lack, in any one row. */
+	double unknown[2];
 };
 
 /*
@@ -41,8 +43,10 @@ void tp_diff_uninit(struct tp_diff *diff);
 struct tp_change {
 	double share[2]; /* from 0 to 1 */
 	double cost[2]; /* the weight for each unit of work */
+	double unknown[2]; /* how much higher each cost may really be */
+	double cost_noise; /* a difference up to this may come from sampling */
 	bool share_is_noise;
-	bool cost_is_noise;
+	bool cost_is_noise; /* or from what is unknown */
 };
 
 /* `weights` belongs to the joint tree, or to a table of it. */

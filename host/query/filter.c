@@ -5,8 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "host/query/private.h"
+#include "lib/base/buffer.h"
 #include "lib/base/parse.h"
-#include "lib/profile/private.h"
 
 /* The first name of a key is the one that is shown. */
 static const struct {
@@ -25,7 +26,7 @@ static const struct {
 	{ "file", TP_KEY_FILE },
 	{ "line", TP_KEY_LINE },
 	{ "address", TP_KEY_ADDRESS },
-	/* What people's fingers know from other tools. */
+	/* The names that other profilers use. */
 	{ "pid", TP_KEY_PROCESS },
 	{ "tid", TP_KEY_THREAD },
 	{ "task", TP_KEY_COMM },
@@ -83,12 +84,21 @@ int tp_cpu_list_has(const char *list, uint32_t cpu)
 	return list[-1] ? -EINVAL : found;
 }
 
-static bool is_context(const char *name)
+static int refuse_context(const char *name, struct tp_error *error)
 {
-	for (unsigned int i = 0; i <= TICKPROF_NR_CONTEXTS; i++)
-		if (!strcmp(name, tp_context_name(i)))
-			return true;
-	return false;
+	struct tp_buffer names = { 0 };
+
+	for (unsigned int i = 0; i < TICKPROF_NR_CONTEXTS; i++) {
+		if (i)
+			tp_put_text(&names, i + 1 < TICKPROF_NR_CONTEXTS ?
+						    ", " :
+						    " or ");
+		tp_put_text(&names, tp_context_name(i));
+	}
+	tp_fail(error, -EINVAL, "'%s' is not a context; use %s", name,
+		tp_buffer_string(&names));
+	tp_buffer_free(&names);
+	return -EINVAL;
 }
 
 static bool is_file_and_line(const char *text)
@@ -107,13 +117,10 @@ static int check_pattern(enum tp_key key, const char *pattern,
 			error, -EINVAL,
 			"'%s' is not a list of CPUs; write it like 0,2-3",
 			pattern);
-	if (key == TP_KEY_CONTEXT && !is_context(pattern))
-		return tp_fail(
-			error, -EINVAL,
-			"'%s' is not a context; use user, kernel, softirq, irqs-off or idle",
-			pattern);
-	if (key == TP_KEY_CUT && strcmp(pattern, "complete") != 0 &&
-	    strcmp(pattern, "cut") != 0)
+	if (key == TP_KEY_CONTEXT && !tp_kind_by_name(pattern))
+		return refuse_context(pattern, error);
+	if (key == TP_KEY_CUT && strcasecmp(pattern, "complete") != 0 &&
+	    strcasecmp(pattern, "cut") != 0)
 		return tp_fail(
 			error, -EINVAL,
 			"'%s' is not a kind of stack; use complete or cut",
@@ -143,6 +150,18 @@ int tp_filter_add(struct tp_filter *filter, enum tp_key key, unsigned int flags,
 		return 0;
 	free(rule.pattern);
 	return tp_fail_errno(error, -ENOMEM, "cannot add a filter");
+}
+
+int tp_filter_drop_idle(struct tp_filter *filter, struct tp_error *error)
+{
+	int err = 0;
+
+	for (unsigned int i = 0; !err && i < TP_NR_KINDS; i++)
+		if (tp_kind_of(i)->is_idle)
+			err = tp_filter_add(filter, TP_KEY_CONTEXT,
+					    TP_RULE_EXCLUDE, tp_context_name(i),
+					    error);
+	return err;
 }
 
 static bool parse_bound(const char *text, size_t length, uint64_t *ns)

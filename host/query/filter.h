@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The keys by which samples are grouped, and the choice of samples by them. */
-#ifndef TP_PROFILE_FILTER_H
-#define TP_PROFILE_FILTER_H
+#ifndef TP_QUERY_FILTER_H
+#define TP_QUERY_FILTER_H
 
-#include "lib/profile/profile.h"
+#include "host/profile/profile.h"
 
 enum tp_key {
 	/* Of a sample: */
@@ -20,6 +20,8 @@ enum tp_key {
 	TP_KEY_FILE = 1 << 9,
 	TP_KEY_LINE = 1 << 10, /* implies the file */
 	TP_KEY_ADDRESS = 1 << 11, /* implies the image */
+	/* Of a sample, and only for grouping: */
+	TP_KEY_RUN = 1 << 12,
 };
 
 #define TP_FRAME_KEYS                                               \
@@ -56,12 +58,13 @@ struct tp_filter {
  */
 int tp_filter_add(struct tp_filter *filter, enum tp_key key, unsigned int flags,
 		  const char *pattern, struct tp_error *error);
+int tp_filter_drop_idle(struct tp_filter *filter, struct tp_error *error);
 /* "FROM-TO", such as "1.5s-3s"; either may be left out. */
 int tp_filter_set_time(struct tp_filter *filter, const char *range,
 		       struct tp_error *error);
 void tp_filter_uninit(struct tp_filter *filter);
 
-/* As a rule for TP_KEY_SYMBOL would: by either name, arguments or not. */
+/* As a rule for TP_KEY_SYMBOL would: by its raw, whole or short name. */
 bool tp_function_matches(const struct tp_profile_function *function,
 			 const char *pattern);
 

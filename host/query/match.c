@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Applies a filter. What something matches is a set of keys, one bit for each,
- * and it is worked out once for each origin, frame and stack.
+ * Applies a filter. Each origin, frame and stack is tested once, and the result
+ * is kept as a set of bits, one for each key whose rules it matches.
  */
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
+#include "host/query/private.h"
+#include "host/query/range.h"
 #include "lib/base/parse.h"
-#include "lib/profile/private.h"
+#include "lib/base/text.h"
 
 #define EXCLUDED 0x8000U
 
@@ -31,15 +34,52 @@ static bool path_matches(const char *path, const char *pattern)
 	return true;
 }
 
+/* Folded code has several names, and a rule may give any one of them. */
+static bool lists_name(const char *names, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (;;) {
+		if (!strncmp(names, name, length) &&
+		    (!names[length] || names[length] == '(' ||
+		     tp_starts_with(names + length, TP_FOLD_SEPARATOR)))
+			return true;
+		names = strstr(names, TP_FOLD_SEPARATOR);
+		if (!names)
+			return false;
+		names += strlen(TP_FOLD_SEPARATOR);
+	}
+}
+
+/* Any form that a view may have shown. The longer ones hold one of "(<[#". */
+static bool short_name_matches(const struct tp_profile_function *function,
+			       const char *pattern)
+{
+	int last = strpbrk(pattern, "(<[#") ? TP_NR_FORMS - 1 : TP_FORM_BARE;
+	struct tp_buffer text = { 0 };
+	bool matches = false;
+
+	if (!tp_name_can_shorten(function->name, function->raw_name))
+		return false;
+	for (int form = TP_FORM_BARE; !matches && form <= last; form++) {
+		text.size = 0;
+		tp_put_name(&text, function->name, function->raw_name,
+			    (enum tp_name_form)form);
+		matches = name_matches(tp_buffer_string(&text), pattern) ||
+			  lists_name(tp_buffer_string(&text), pattern);
+	}
+	tp_buffer_free(&text);
+	return matches;
+}
+
 bool tp_function_matches(const struct tp_profile_function *function,
 			 const char *pattern)
 {
-	size_t length = strlen(pattern);
-
 	return name_matches(function->name, pattern) ||
 	       name_matches(function->raw_name, pattern) ||
-	       (!strncmp(function->name, pattern, length) &&
-		function->name[length] == '(');
+	       lists_name(function->name, pattern) ||
+	       lists_name(function->raw_name, pattern) ||
+	       short_name_matches(function, pattern);
 }
 
 static bool image_matches(const struct tp_profile *profile, uint32_t index,
@@ -80,15 +120,19 @@ static bool origin_matches(const struct tp_profile *profile,
 	case TP_KEY_COMM:
 		return name_matches(task->comm, rule->pattern);
 	case TP_KEY_APPLICATION:
-		return image_matches(profile, process->application,
-				     rule->pattern);
+		return image_matches(profile,
+				     tp_origin_application(profile, origin),
+				     rule->pattern) ||
+		       (process->known_by_name_only &&
+			name_matches(process->name, rule->pattern));
 	case TP_KEY_CPU:
 		return tp_cpu_list_has(rule->pattern, origin->cpu) > 0;
 	case TP_KEY_CONTEXT:
-		return !strcmp(rule->pattern, tp_context_name(origin->context));
+		return !strcasecmp(rule->pattern,
+				   tp_context_name(origin->context));
 	default:
 		return (origin->stack_end == TICKPROF_END_COMPLETE) ==
-		       !strcmp(rule->pattern, "complete");
+		       !strcasecmp(rule->pattern, "complete");
 	}
 }
 
@@ -163,8 +207,8 @@ static int match_frame(const struct tp_matcher *matcher, uint32_t frame,
 		(struct tp_place){ .image =
 					   profile->frames.items[frame].image };
 	if (needs != TP_KEY_IMAGE)
-		length = tp_profile_places(profile, frame, matcher->lines,
-					   matcher->inlines, places);
+		length = tp_find_places(matcher->placer, frame, matcher->lines,
+					places);
 	if (length < 0)
 		return length;
 	tp_vec_for_each(rule, &matcher->filter->rules) {
@@ -178,7 +222,7 @@ static int match_frame(const struct tp_matcher *matcher, uint32_t frame,
 	return matches;
 }
 
-/* Fills in the frames that `table` marks with a 1. */
+/* Replaces each 1 in `table`, which is by frame, with that frame's matches. */
 static int match_frames(const struct tp_matcher *matcher, uint16_t *table,
 			unsigned int kind)
 {
@@ -231,19 +275,20 @@ out:
 	return err;
 }
 
-int tp_matcher_init(struct tp_matcher *matcher, struct tp_profile *profile,
-		    const struct tp_filter *filter, bool inlines)
+int tp_matcher_init(struct tp_matcher *matcher, struct tp_placer *placer,
+		    const struct tp_filter *filter)
 {
+	struct tp_profile *profile = placer->profile;
 	unsigned int keys = 0;
 	int err = 0;
 
 	*matcher = (struct tp_matcher){
 		.profile = profile,
-		.filter = filter,
-		.inlines = inlines,
+		.placer = placer,
 	};
-	if (!filter)
+	if (!filter || (!filter->rules.count && !tp_filter_has_range(filter)))
 		return 0;
+	matcher->filter = filter;
 	tp_vec_for_each(rule, &filter->rules) {
 		keys |= rule->key;
 		if (!(rule->key & TP_FRAME_KEYS))
@@ -274,10 +319,8 @@ bool tp_matcher_row(const struct tp_matcher *matcher,
 {
 	const struct tp_filter *filter = matcher->filter;
 
-	if (!filter)
-		return true;
-	if (row->time_ns < filter->from_ns ||
-	    (filter->to_ns && row->time_ns >= filter->to_ns))
+	if (tp_filter_has_range(filter) &&
+	    !tp_row_overlaps(matcher->profile, row, tp_filter_range(filter)))
 		return false;
 	if (matcher->any_matches &&
 	    !passes(matcher->any_matches[row->stack], matcher->needs_any))

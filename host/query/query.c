@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/profile/private.h"
+#include "host/query/private.h"
 
 #define ROWS_AHEAD ((size_t)12)
 
-/* The places of one frame, outermost first, as a run in `labels`. */
-struct span {
+/* The places of one frame, outermost first, as a range of `labels`. */
+struct label_range {
 	uint32_t first;
 	uint32_t length; /* 0: not worked out yet */
 };
@@ -17,21 +17,22 @@ struct build {
 	struct tp_tree *tree;
 	struct tp_profile *profile;
 	const struct tp_query *query;
+	struct tp_placer placer;
 	struct tp_matcher matcher;
 	struct tp_intern group_ids;
 	struct tp_intern place_ids;
 	uint32_t *group_of_origin; /* TP_NONE: filtered out */
 	uint32_t *root_of_group; /* plus one */
-	struct span *span_of_frame;
-	TP_VEC(struct span) span_of_function;
+	struct label_range *labels_of_frame;
+	TP_VEC(struct label_range) labels_of_function;
 	TP_VEC(uint32_t) labels;
 	/*
-	 * Plus one. Groups are built one after the other, so an entry holds for
-	 * the current group if it lies beyond that group's root.
+	 * Each entry is a node plus one. Groups are built one after the other,
+	 * so an entry belongs to the current group only if it is above that
+	 * group's root.
 	 */
 	uint32_t *node_of_stack;
 	TP_VEC(uint32_t) path;
-	/* What rounding has left over from scaled weights. */
 	double carry[TP_MAX_MEASURES];
 };
 
@@ -41,20 +42,20 @@ static struct tp_group group_of(const struct build *build,
 	const struct tp_profile *profile = build->profile;
 	const struct tp_profile_task *task =
 		&profile->tasks.items[origin->task];
-	uint32_t application =
-		profile->processes.items[task->process].application;
 	unsigned int keys = build->tree->keys;
 
 	return (struct tp_group){
 		.comm = keys & TP_KEY_COMM ? task->comm : NULL,
 		.process = keys & TP_KEY_PROCESS ? task->process : TP_NONE,
 		.task = keys & TP_KEY_THREAD ? origin->task : TP_NONE,
-		.application =
-			keys & TP_KEY_APPLICATION ? application : TP_NONE,
+		.application = keys & TP_KEY_APPLICATION ?
+				       tp_origin_application(profile, origin) :
+				       TP_NONE,
 		.cpu = keys & TP_KEY_CPU ? origin->cpu : TP_NONE,
 		.context = keys & TP_KEY_CONTEXT ? origin->context : TP_NONE,
 		.cut = (keys & TP_KEY_CUT) &&
 		       origin->stack_end != TICKPROF_END_COMPLETE,
+		.run = keys & TP_KEY_RUN ? origin->run : TP_NONE,
 	};
 }
 
@@ -66,13 +67,10 @@ uint32_t tp_tree_add_group(struct tp_tree *tree, struct tp_intern *ids,
 		tp_key_pair(group->process, group->task),
 		tp_key_pair(group->application, group->cpu),
 		tp_key_pair(group->context, group->cut),
+		group->run,
 	};
-	uint32_t id;
-	int added = tp_intern_add(ids, key, sizeof(key), &id);
 
-	if (added < 0 || (added && !tp_vec_push(&tree->groups, *group)))
-		return TP_NONE;
-	return id;
+	return tp_intern_push(ids, key, sizeof(key), &tree->groups, *group);
 }
 
 uint32_t tp_tree_add_place(struct tp_tree *tree, struct tp_intern *ids,
@@ -83,12 +81,8 @@ uint32_t tp_tree_add_place(struct tp_tree *tree, struct tp_intern *ids,
 		tp_key_pair(place->line, place->image),
 		tp_key_pair(place->function, place->frame),
 	};
-	uint32_t id;
-	int added = tp_intern_add(ids, key, sizeof(key), &id);
 
-	if (added < 0 || (added && !tp_vec_push(&tree->places, *place)))
-		return TP_NONE;
-	return id;
+	return tp_intern_push(ids, key, sizeof(key), &tree->places, *place);
 }
 
 static int find_groups(struct build *build)
@@ -145,7 +139,7 @@ static int reduce_place(const struct build *build, struct tp_place *place)
 	return 0;
 }
 
-static int find_places(const struct build *build, uint32_t frame,
+static int find_places(struct build *build, uint32_t frame,
 		       struct tp_place places[TP_MAX_INLINES])
 {
 	struct tp_profile *profile = build->profile;
@@ -153,8 +147,8 @@ static int find_places(const struct build *build, uint32_t frame,
 	uint32_t image = profile->frames.items[frame].image;
 
 	if (keys & (TP_KEY_SYMBOL | TP_KEY_FILE))
-		return tp_profile_places(profile, frame, keys & TP_KEY_FILE,
-					 build->query->inlines, places);
+		return tp_find_places(&build->placer, frame, keys & TP_KEY_FILE,
+				      places);
 	places[0] = (struct tp_place){
 		.image = profile->images.items[image].build,
 		.frame = frame,
@@ -169,7 +163,7 @@ static int label_places(struct build *build, uint32_t frame)
 
 	if (length < 0)
 		return length;
-	build->span_of_frame[frame] = (struct span){
+	build->labels_of_frame[frame] = (struct label_range){
 		.first = (uint32_t)build->labels.count,
 		.length = (uint32_t)length,
 	};
@@ -190,7 +184,7 @@ static int label_places(struct build *build, uint32_t frame)
 static int label_frame(struct build *build, uint32_t frame)
 {
 	unsigned int keys = build->tree->keys & TP_FRAME_KEYS;
-	struct span *shared;
+	struct label_range *shared;
 	uint32_t function;
 	int err = 0;
 
@@ -198,18 +192,18 @@ static int label_frame(struct build *build, uint32_t frame)
 		return label_places(build, frame);
 	function = tp_profile_function(build->profile, frame);
 	if (function == TP_NONE ||
-	    !tp_vec_extend(&build->span_of_function, (size_t)function + 1))
+	    !tp_vec_extend(&build->labels_of_function, (size_t)function + 1))
 		return -ENOMEM;
-	shared = &build->span_of_function.items[function];
+	shared = &build->labels_of_function.items[function];
 	if (shared->length)
-		build->span_of_frame[frame] = *shared;
+		build->labels_of_frame[frame] = *shared;
 	else
 		err = label_places(build, frame);
-	*shared = build->span_of_frame[frame];
+	*shared = build->labels_of_frame[frame];
 	return err;
 }
 
-/* A call within one image, or one file, is no step in a tree of those. */
+/* In a tree of images or of files, a call within one adds no node. */
 static bool stays_put(const struct tp_tree *tree, uint32_t node, uint32_t label)
 {
 	return !(tree->keys & (TP_KEY_SYMBOL | TP_KEY_LINE | TP_KEY_ADDRESS)) &&
@@ -220,13 +214,13 @@ static bool stays_put(const struct tp_tree *tree, uint32_t node, uint32_t label)
 static uint32_t descend(struct build *build, uint32_t node, uint32_t stack)
 {
 	uint32_t frame = tp_stack_frame(build->profile, stack);
-	const struct span *span = &build->span_of_frame[frame];
+	const struct label_range *range = &build->labels_of_frame[frame];
 
-	if (!span->length && label_frame(build, frame))
+	if (!range->length && label_frame(build, frame))
 		return TP_NONE;
-	for (uint32_t i = build->query->stacks ? 0 : span->length - 1;
-	     i < span->length && node != TP_NONE; i++) {
-		uint32_t label = build->labels.items[span->first + i];
+	for (uint32_t i = build->query->stacks ? 0 : range->length - 1;
+	     i < range->length && node != TP_NONE; i++) {
+		uint32_t label = build->labels.items[range->first + i];
 
 		if (!stays_put(build->tree, node, label))
 			node = tp_tree_add_node(build->tree, node, label);
@@ -256,7 +250,10 @@ static uint32_t place_stack(struct build *build, uint32_t root, uint32_t stack)
 	return node;
 }
 
-/* A window sees a part of each period, so scale it up to the exact total. */
+/*
+ * A counting window covers only a part of each period, so scale its count up
+ * until the rows add up to the run's exact total.
+ */
 static uint64_t event_weight(const struct tp_profile *profile, size_t row,
 			     const struct tp_profile_run *run, uint32_t index,
 			     double *carry)
@@ -275,15 +272,16 @@ static uint64_t event_weight(const struct tp_profile *profile, size_t row,
 	return whole;
 }
 
-static void weigh(struct build *build, size_t index, uint64_t *weights)
+void tp_weigh_row(const struct tp_profile *profile,
+		  const struct tp_query *query, size_t index, double *carry,
+		  uint64_t *weights)
 {
-	const struct tp_profile *profile = build->profile;
 	const struct tp_profile_row *row = &profile->rows.items[index];
 	const struct tp_profile_run *run =
 		&profile->runs.items[profile->origins.items[row->origin].run];
 
-	for (uint32_t i = 0; i < build->tree->nr_measures; i++) {
-		uint32_t measure = build->query->measures[i];
+	for (uint32_t i = 0; i < query->nr_measures; i++) {
+		uint32_t measure = query->measures[i];
 
 		if (measure == TP_MEASURE_PERIODS)
 			weights[i] = row->periods;
@@ -295,7 +293,7 @@ static void weigh(struct build *build, size_t index, uint64_t *weights)
 		else
 			weights[i] = event_weight(profile, index, run,
 						  measure - TP_MEASURE_EVENT,
-						  &build->carry[i]);
+						  &carry[i]);
 	}
 }
 
@@ -305,62 +303,78 @@ static int add_row(struct build *build, size_t index)
 	const struct tp_query *query = build->query;
 	struct tp_tree *tree = build->tree;
 	uint32_t group = build->group_of_origin[row->origin], node;
-	uint64_t weights[TP_MAX_MEASURES];
+	uint32_t root = tree->members ? 0 : group;
+	uint64_t weights[TP_MAX_MEASURES] = { 0 };
 
-	if (group == TP_NONE || !tp_matcher_row(&build->matcher, row))
+	if (group == TP_NONE ||
+	    (build->matcher.filter && !tp_matcher_row(&build->matcher, row)))
 		return 0;
-	if (!build->root_of_group[group])
-		build->root_of_group[group] =
-			tp_tree_add_node(tree, TP_NONE, group) + 1;
-	node = build->root_of_group[group] - 1;
+	if (!build->root_of_group[root])
+		build->root_of_group[root] =
+			tp_tree_add_node(tree, TP_NONE, root) + 1;
+	node = build->root_of_group[root] - 1;
 	if (node != TP_NONE && (tree->keys & TP_FRAME_KEYS))
 		node = query->stacks ? place_stack(build, node, row->stack) :
 				       descend(build, node, row->stack);
 	if (node == TP_NONE)
 		return -ENOMEM;
-	weigh(build, index, weights);
+	if (tree->members)
+		tree->members[tree->members_of_group[group].end++] =
+			(struct tp_member){ (uint32_t)index, node };
+	tp_weigh_row(build->profile, query, index, build->carry, weights);
 	tp_add_weights(tp_node_self(tree, node), weights, tree->nr_measures);
 	tp_add_weights(tree->sum, weights, tree->nr_measures);
 	return query->visit ? query->visit(query->data, row, node, weights) : 0;
 }
 
-/* A counting sort, so that each group meets each of its stacks once. */
+/* For a counting sort: an empty stretch for each group, with room for its rows. */
+static struct tp_members *make_room_for_groups(const struct build *build)
+{
+	size_t nr_groups = build->tree->groups.count;
+	struct tp_members *groups = tp_new_array(nr_groups, sizeof(*groups));
+	uint32_t count = 0;
+
+	if (!groups)
+		return NULL;
+	tp_vec_for_each(row, &build->profile->rows)
+		if (build->group_of_origin[row->origin] != TP_NONE)
+			groups[build->group_of_origin[row->origin]].end++;
+	for (size_t i = 0; i < nr_groups; i++) {
+		groups[i].first = count;
+		count += groups[i].end;
+		groups[i].end = groups[i].first;
+	}
+	return groups;
+}
+
+/* One group after the other, so that each meets each of its stacks once. */
 static int add_rows_by_group(struct build *build)
 {
 	const struct tp_profile *profile = build->profile;
-	size_t nr_groups = build->tree->groups.count, count = 0;
-	uint32_t *next = tp_new_array(nr_groups, sizeof(*next));
+	struct tp_members *groups = make_room_for_groups(build);
 	uint32_t *order = tp_new_array(profile->rows.count, sizeof(*order));
-	int err = -ENOMEM;
+	int err = groups && order ? 0 : -ENOMEM;
+	size_t count = 0;
 
-	if (!next || !order)
-		goto out;
-	tp_vec_for_each(row, &profile->rows)
-		if (build->group_of_origin[row->origin] != TP_NONE)
-			next[build->group_of_origin[row->origin]]++;
-	for (size_t i = 0; i < nr_groups; i++) {
-		count += next[i];
-		next[i] = (uint32_t)count - next[i];
-	}
-	for (uint32_t i = 0; i < profile->rows.count; i++) {
+	for (uint32_t i = 0; !err && i < profile->rows.count; i++) {
 		uint32_t group =
 			build->group_of_origin[profile->rows.items[i].origin];
 
-		if (group != TP_NONE)
-			order[next[group]++] = i;
+		if (group != TP_NONE) {
+			order[groups[group].end++] = i;
+			count++;
+		}
 	}
-	err = 0;
 	for (size_t i = 0; !err && i < count; i++)
 		err = add_row(build, order[i]);
-out:
 	free(order);
-	free(next);
+	free(groups);
 	return err;
 }
 
 /*
- * Rows name their stacks in no order, so each is two cache misses away. Unless
- * this is inlined, gcc finds that it has no effect, and drops it.
+ * Rows refer to stacks in random order, so each row costs two cache misses.
+ * This must be inlined: otherwise gcc sees no effect, and drops the call.
  */
 static inline __attribute__((always_inline)) void
 prefetch_rows(const struct build *build, size_t index)
@@ -372,24 +386,32 @@ prefetch_rows(const struct build *build, size_t index)
 		return;
 	__builtin_prefetch(
 		&profile->stacks.keys.items[rows[2 * ROWS_AHEAD].stack]);
-	__builtin_prefetch(&build->span_of_frame[tp_stack_frame(
+	__builtin_prefetch(&build->labels_of_frame[tp_stack_frame(
 		profile, rows[ROWS_AHEAD].stack)]);
 }
 
 static int add_rows(struct build *build)
 {
 	const struct tp_profile *profile = build->profile;
+	struct tp_tree *tree = build->tree;
 	int err = 0;
 
-	build->span_of_frame =
-		tp_new_array(profile->frames.count, sizeof(struct span));
+	build->labels_of_frame =
+		tp_new_array(profile->frames.count, sizeof(struct label_range));
 	build->node_of_stack = tp_new_array(
 		build->query->stacks ? profile->stacks.keys.count : 0,
 		sizeof(uint32_t));
-	if (!build->span_of_frame || !build->node_of_stack)
+	if (!build->labels_of_frame || !build->node_of_stack)
 		return -ENOMEM;
-	if (build->query->stacks && build->tree->groups.count > 1)
+	if (tree->groups.count > 1 && build->query->share_nodes) {
+		tree->members_of_group = make_room_for_groups(build);
+		tree->members = tp_new_array(profile->rows.count,
+					     sizeof(*tree->members));
+		if (!tree->members_of_group || !tree->members)
+			return -ENOMEM;
+	} else if (tree->groups.count > 1 && build->query->stacks) {
 		return add_rows_by_group(build);
+	}
 	for (size_t i = 0; !err && i < profile->rows.count; i++) {
 		prefetch_rows(build, i);
 		err = add_row(build, i);
@@ -409,9 +431,14 @@ static unsigned int implied_keys(unsigned int keys)
 int tp_tree_build(struct tp_tree *tree, struct tp_profile *profile,
 		  const struct tp_query *query)
 {
-	struct build build = { .tree = tree,
-			       .profile = profile,
-			       .query = query };
+	struct build build = {
+		.tree = tree,
+		.profile = profile,
+		.query = query,
+		.placer = { .profile = profile,
+			    .inlines = query->inlines,
+			    .libraries = query->libraries },
+	};
 	int err;
 
 	*tree = (struct tp_tree){
@@ -420,24 +447,26 @@ int tp_tree_build(struct tp_tree *tree, struct tp_profile *profile,
 		.nr_measures = query->nr_measures,
 		.first_root = TP_NONE,
 	};
-	err = tp_matcher_init(&build.matcher, profile, query->filter,
-			      query->inlines);
+	err = tp_matcher_init(&build.matcher, &build.placer, query->filter);
 	if (!err && (query->keys & TP_KEY_APPLICATION))
 		err = tp_profile_find_applications(profile);
 	if (!err)
 		err = find_groups(&build);
 	if (!err)
 		err = add_rows(&build);
+	if (!err && query->short_names)
+		err = tp_tree_shorten_names(tree);
 	tp_forest_seal(&tree->nodes);
+	tp_map_free(&build.placer.is_library);
 	tp_matcher_uninit(&build.matcher);
 	tp_intern_free(&build.group_ids);
 	tp_intern_free(&build.place_ids);
-	tp_vec_free(&build.span_of_function);
+	tp_vec_free(&build.labels_of_function);
 	tp_vec_free(&build.labels);
 	tp_vec_free(&build.path);
 	free(build.group_of_origin);
 	free(build.root_of_group);
-	free(build.span_of_frame);
+	free(build.labels_of_frame);
 	free(build.node_of_stack);
 	return err;
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/profile/private.h"
+#include "host/query/private.h"
 
 /* One stack, on its way from its start out to its outermost caller. */
 struct climber {
@@ -17,7 +17,7 @@ struct reshape {
 	const struct tp_tree *in;
 	const bool *focus;
 	bool fold;
-	uint32_t *image_of; /* for each old node, a new one */
+	uint32_t *new_node_of; /* by node of the old tree */
 	TP_VEC(struct climber) climbers;
 	TP_VEC(uint64_t) passing; /* the weight through each new node */
 };
@@ -40,27 +40,27 @@ static void deposit(struct tp_tree *out, uint32_t node, const uint64_t *weights)
 	tp_add_weights(tp_node_self(out, node), weights, out->nr_measures);
 }
 
-/* A node above the focus has the new root as its image. */
+/* Builds a tree of callees. Nodes above the focus all map to the new root. */
 static int grow_down(struct reshape *job)
 {
 	const struct tp_tree *in = job->in;
 
 	for (uint32_t node = 0; node < tp_tree_size(in); node++) {
-		uint32_t label = tp_node_label(in, node), image;
+		uint32_t label = tp_node_label(in, node), new_node;
 
 		if (is_root(in, node)) {
-			image = tp_tree_add_node(job->out, TP_NONE, label);
+			new_node = tp_tree_add_node(job->out, TP_NONE, label);
 		} else {
-			image = job->image_of[tp_node_parent(in, node)];
+			new_node = job->new_node_of[tp_node_parent(in, node)];
 			if (!job->focus || job->focus[label] ||
-			    !is_root(job->out, image))
-				image = step(job, image, label);
+			    !is_root(job->out, new_node))
+				new_node = step(job, new_node, label);
 		}
-		if (image == TP_NONE)
+		if (new_node == TP_NONE)
 			return -ENOMEM;
-		job->image_of[node] = image;
-		if (!job->focus || !is_root(job->out, image))
-			deposit(job->out, image, tp_node_self(in, node));
+		job->new_node_of[node] = new_node;
+		if (!job->focus || !is_root(job->out, new_node))
+			deposit(job->out, new_node, tp_node_self(in, node));
 	}
 	return 0;
 }
@@ -72,8 +72,9 @@ static const uint64_t *load_of(const struct reshape *job, uint32_t start)
 }
 
 /*
- * Here a node's image is its new root. Below the outermost call of the focus it
- * is TP_NONE, so that recursion starts no second climber.
+ * Starts a climber at each leaf, or at each outermost call of the focus. Here
+ * `new_node_of` holds a node's new root, or TP_NONE below such a call, so that
+ * recursion starts no second climber.
  */
 static int find_climbers(struct reshape *job)
 {
@@ -87,14 +88,14 @@ static int find_climbers(struct reshape *job)
 			root = tp_tree_add_node(job->out, TP_NONE, label);
 			if (root == TP_NONE)
 				return -ENOMEM;
-			job->image_of[node] = root;
+			job->new_node_of[node] = root;
 			continue;
 		}
-		root = job->image_of[tp_node_parent(in, node)];
+		root = job->new_node_of[tp_node_parent(in, node)];
 		starts = root != TP_NONE &&
 			 (job->focus ? job->focus[label] :
 				       tp_node_has_self(in, node));
-		job->image_of[node] = starts && job->focus ? TP_NONE : root;
+		job->new_node_of[node] = starts && job->focus ? TP_NONE : root;
 		if (starts &&
 		    !tp_vec_push(&job->climbers,
 				 (struct climber){ node, node, root }))
@@ -124,7 +125,10 @@ static int climb_one_level(struct reshape *job)
 	return 0;
 }
 
-/* All climb in step, so that a light branch is known as such, and ends. */
+/*
+ * Builds a tree of callers. All stacks climb one level at a time, so that a
+ * branch's whole weight is known in time to prune it.
+ */
 static int grow_up(struct reshape *job, uint64_t prune)
 {
 	int err = find_climbers(job);
@@ -156,6 +160,12 @@ static int copy_labels(struct tp_tree *out, const struct tp_tree *in)
 	tp_vec_for_each(place, &in->places)
 		if (!tp_vec_push(&out->places, *place))
 			return -ENOMEM;
+	if (!in->names)
+		return 0;
+	out->names = tp_new_array(in->places.count, sizeof(*out->names));
+	if (!out->names)
+		return -ENOMEM;
+	memcpy(out->names, in->names, in->places.count * sizeof(*out->names));
 	return 0;
 }
 
@@ -169,9 +179,9 @@ int tp_tree_reshape(struct tp_tree *out, const struct tp_tree *in,
 		.in = &linked,
 		.focus = focus,
 		.fold = flags & TP_RESHAPE_FOLD_RECURSION,
-		.image_of = tp_new_array(tp_tree_size(in), sizeof(uint32_t)),
+		.new_node_of = tp_new_array(tp_tree_size(in), sizeof(uint32_t)),
 	};
-	int err = job.image_of ? 0 : -ENOMEM;
+	int err = job.new_node_of ? 0 : -ENOMEM;
 
 	*out = (struct tp_tree){
 		.profile = in->profile,
@@ -188,7 +198,7 @@ int tp_tree_reshape(struct tp_tree *out, const struct tp_tree *in,
 		err = invert ? grow_up(&job, prune) : grow_down(&job);
 	if (!in->total)
 		tp_tree_unlink(&linked);
-	free(job.image_of);
+	free(job.new_node_of);
 	tp_vec_free(&job.climbers);
 	tp_vec_free(&job.passing);
 	tp_forest_seal(&out->nodes);

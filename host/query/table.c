@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Tables and call edges. Both walk the tree and count how often each item is on
- * the current path: only its outermost occurrence adds to its total.
+ * Tables of places and of calls. Both walk the tree and count how often each
+ * item is on the current path: only its outermost occurrence adds to its total.
  */
 #include <errno.h>
 
-#include "lib/profile/private.h"
+#include "host/query/private.h"
 
 struct item {
 	uint32_t group;
@@ -14,69 +14,74 @@ struct item {
 	uint32_t on_path;
 };
 
-struct tally {
-	struct tp_tree tree; /* borrowed, but for links that it lacked */
-	bool edges;
+struct counting {
+	/* A shallow copy; it owns only links that it adds. */
+	struct tp_tree tree;
+	bool calls;
 	uint32_t group;
 	uint32_t first; /* the group's first item */
-	struct tp_keys edge_ids; /* from that one on */
-	uint32_t *item_of_place; /* plus one; good if not below `first` */
+	struct tp_keys call_ids; /* ids count from `first` */
+	/* Plus one; stale if the item precedes `first`. */
+	uint32_t *item_of_place;
 	TP_VEC(struct item) items;
 	TP_VEC(uint64_t) weights; /* each item's self, then its total */
 	TP_VEC(uint32_t) path;
 };
 
-static uint32_t new_item(struct tally *tally, uint32_t caller, uint32_t place)
+static uint32_t new_item(struct counting *counting, uint32_t caller,
+			 uint32_t place)
 {
-	size_t width = 2 * (size_t)tally->tree.nr_measures;
+	size_t width = 2 * (size_t)counting->tree.nr_measures;
 
-	if (!tp_vec_push(&tally->items,
-			 (struct item){ tally->group, caller, place, 0 }) ||
-	    !tp_vec_extend(&tally->weights, tally->items.count * width))
+	if (!tp_vec_push(&counting->items,
+			 (struct item){ counting->group, caller, place, 0 }) ||
+	    !tp_vec_extend(&counting->weights, counting->items.count * width))
 		return TP_NONE;
-	return (uint32_t)tally->items.count - 1;
+	return (uint32_t)counting->items.count - 1;
 }
 
-static uint32_t find_item(struct tally *tally, uint32_t node)
+static uint32_t find_item(struct counting *counting, uint32_t node)
 {
-	const struct tp_tree *tree = &tally->tree;
+	const struct tp_tree *tree = &counting->tree;
 	uint32_t place = tp_node_label(tree, node), caller, id;
 	int added;
 
-	if (!tally->edges) {
-		if (tally->item_of_place[place] <= tally->first)
-			tally->item_of_place[place] =
-				new_item(tally, TP_NONE, place) + 1;
-		return tally->item_of_place[place] - 1;
+	if (!counting->calls) {
+		if (counting->item_of_place[place] <= counting->first)
+			counting->item_of_place[place] =
+				new_item(counting, TP_NONE, place) + 1;
+		return counting->item_of_place[place] - 1;
 	}
 	caller = tp_node_label(tree, tp_node_parent(tree, node));
-	added = tp_keys_add(&tally->edge_ids, tp_key_pair(caller, place), &id);
+	added = tp_keys_add(&counting->call_ids, tp_key_pair(caller, place),
+			    &id);
 	if (added < 0)
 		return TP_NONE;
-	return added ? new_item(tally, caller, place) : tally->first + id;
+	return added ? new_item(counting, caller, place) : counting->first + id;
 }
 
 static int enter(void *data, uint32_t node, uint32_t depth)
 {
-	struct tally *tally = data;
-	const struct tp_tree *tree = &tally->tree;
+	struct counting *counting = data;
+	const struct tp_tree *tree = &counting->tree;
 	uint32_t count = tree->nr_measures, item;
 	uint64_t *weights;
 
 	if (!depth) {
-		tally->group = tp_node_label(tree, node);
-		tally->first = (uint32_t)tally->items.count;
-		tp_keys_free(&tally->edge_ids);
+		counting->group = tp_node_label(tree, node);
+		counting->first = (uint32_t)counting->items.count;
+		tp_keys_free(&counting->call_ids);
 	}
-	if (tally->edges ? depth < 2 : !depth && (tree->keys & TP_FRAME_KEYS))
-		return tp_vec_push(&tally->path, TP_NONE) ? 0 : -ENOMEM;
-	item = depth ? find_item(tally, node) :
-		       new_item(tally, TP_NONE, TP_NONE);
-	if (item == TP_NONE || !tp_vec_push(&tally->path, item))
+	if (counting->calls ? depth < 2 :
+			      !depth && (tree->keys & TP_FRAME_KEYS))
+		return tp_vec_push(&counting->path, TP_NONE) ? 0 : -ENOMEM;
+	item = depth ? find_item(counting, node) :
+		       new_item(counting, TP_NONE, TP_NONE);
+	if (item == TP_NONE || !tp_vec_push(&counting->path, item))
 		return -ENOMEM;
-	weights = &tally->weights.items[2 * (size_t)item * count];
+	weights = &counting->weights.items[2 * (size_t)item * count];
 	tp_add_weights(weights, tp_node_self(tree, node), count);
-	if (!tally->items.items[item].on_path++)
+	if (!counting->items.items[item].on_path++)
 		tp_add_weights(weights + count, tp_node_total(tree, node),
 			       count);
 	return 0;
@@ -84,33 +89,32 @@ static int enter(void *data, uint32_t node, uint32_t depth)
 
 static void leave(void *data, uint32_t node)
 {
-	struct tally *tally = data;
-	uint32_t item = tally->path.items[--tally->path.count];
+	struct counting *counting = data;
+	uint32_t item = counting->path.items[--counting->path.count];
 
-	(void)node;
 	if (item != TP_NONE)
-		tally->items.items[item].on_path--;
+		counting->items.items[item].on_path--;
 }
 
 /* Leaves `items` and `weights` to the caller, whatever the result. */
-static int count_items(struct tally *tally, const struct tp_tree *tree)
+static int count_items(struct counting *counting, const struct tp_tree *tree)
 {
 	int err = 0;
 
-	tally->tree = *tree;
-	tally->item_of_place =
+	counting->tree = *tree;
+	counting->item_of_place =
 		tp_new_array(tree->places.count, sizeof(uint32_t));
-	if (!tally->item_of_place)
+	if (!counting->item_of_place)
 		return -ENOMEM;
 	if (!tree->total)
-		err = tp_tree_link_unsorted(&tally->tree);
+		err = tp_tree_link_unsorted(&counting->tree);
 	if (!err)
-		err = tp_tree_walk(&tally->tree, enter, leave, tally);
+		err = tp_tree_walk(&counting->tree, enter, leave, counting);
 	if (!tree->total)
-		tp_tree_unlink(&tally->tree);
-	free(tally->item_of_place);
-	tp_keys_free(&tally->edge_ids);
-	tp_vec_free(&tally->path);
+		tp_tree_unlink(&counting->tree);
+	free(counting->item_of_place);
+	tp_keys_free(&counting->call_ids);
+	tp_vec_free(&counting->path);
 	return err;
 }
 
@@ -125,27 +129,49 @@ static int compare_rows(const void *left, const void *right)
 	return TP_COMPARE(a->self, b->self);
 }
 
-int tp_table_build(struct tp_table *table, const struct tp_tree *tree)
+static int compare_calls(const void *left, const void *right)
 {
-	struct tally tally = { .edges = false };
-	int err = count_items(&tally, tree);
+	const struct tp_table_row *a = left, *b = right;
 
-	*table = (struct tp_table){ .weights = tally.weights.items };
-	if (!err && !tp_vec_reserve(&table->rows, tally.items.count))
+	if (a->group != b->group)
+		return TP_COMPARE(a->group, b->group);
+	if (a->caller != b->caller)
+		return TP_COMPARE(a->caller, b->caller);
+	return TP_COMPARE(a->place, b->place);
+}
+
+static int build(struct tp_table *table, const struct tp_tree *tree, bool calls)
+{
+	struct counting counting = { .calls = calls };
+	int err = count_items(&counting, tree);
+
+	*table = (struct tp_table){ .weights = counting.weights.items };
+	if (!err && !tp_vec_reserve(&table->rows, counting.items.count))
 		err = -ENOMEM;
-	for (size_t i = 0; !err && i < tally.items.count; i++) {
+	for (size_t i = 0; !err && i < counting.items.count; i++) {
 		uint64_t *self = table->weights + 2 * i * tree->nr_measures;
 
 		table->rows.items[table->rows.count++] = (struct tp_table_row){
-			.group = tally.items.items[i].group,
-			.place = tally.items.items[i].place,
+			.group = counting.items.items[i].group,
+			.caller = counting.items.items[i].caller,
+			.place = counting.items.items[i].place,
 			.self = self,
 			.total = self + tree->nr_measures,
 		};
 	}
-	tp_vec_sort(&table->rows, compare_rows);
-	tp_vec_free(&tally.items);
+	tp_vec_sort(&table->rows, calls ? compare_calls : compare_rows);
+	tp_vec_free(&counting.items);
 	return err;
+}
+
+int tp_table_build(struct tp_table *table, const struct tp_tree *tree)
+{
+	return build(table, tree, false);
+}
+
+int tp_table_of_calls(struct tp_table *table, const struct tp_tree *tree)
+{
+	return build(table, tree, true);
 }
 
 void tp_table_uninit(struct tp_table *table)
@@ -153,43 +179,4 @@ void tp_table_uninit(struct tp_table *table)
 	tp_vec_free(&table->rows);
 	free(table->weights);
 	table->weights = NULL;
-}
-
-static int compare_edges(const void *left, const void *right)
-{
-	const struct tp_edge *a = left, *b = right;
-
-	if (a->group != b->group)
-		return TP_COMPARE(a->group, b->group);
-	if (a->caller != b->caller)
-		return TP_COMPARE(a->caller, b->caller);
-	return TP_COMPARE(a->callee, b->callee);
-}
-
-int tp_edges_build(struct tp_edges *edges, const struct tp_tree *tree)
-{
-	struct tally tally = { .edges = true };
-	int err = count_items(&tally, tree);
-
-	*edges = (struct tp_edges){ .weights = tally.weights.items };
-	if (!err && !tp_vec_reserve(&edges->edges, tally.items.count))
-		err = -ENOMEM;
-	for (size_t i = 0; !err && i < tally.items.count; i++)
-		edges->edges.items[edges->edges.count++] = (struct tp_edge){
-			.group = tally.items.items[i].group,
-			.caller = tally.items.items[i].caller,
-			.callee = tally.items.items[i].place,
-			.weights = edges->weights +
-				   (2 * i + 1) * tree->nr_measures,
-		};
-	tp_vec_sort(&edges->edges, compare_edges);
-	tp_vec_free(&tally.items);
-	return err;
-}
-
-void tp_edges_uninit(struct tp_edges *edges)
-{
-	tp_vec_free(&edges->edges);
-	free(edges->weights);
-	edges->weights = NULL;
 }

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/profile/private.h"
+#include "host/query/private.h"
 
 struct sibling {
 	uint64_t weight;
@@ -42,6 +42,9 @@ void tp_tree_uninit(struct tp_tree *tree)
 	tp_vec_free(&tree->groups);
 	tp_vec_free(&tree->places);
 	tp_vec_free(&tree->self);
+	free(tree->names);
+	free(tree->members);
+	free(tree->members_of_group);
 	tp_forest_free(&tree->nodes);
 }
 

@@ -1,22 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The one engine behind every view. A query picks samples and keys, and gives
- * a call tree in which stacks that agree in those keys are merged. Tables and
- * call edges are drawn from the tree. The work follows the number of distinct
+ * a call tree in which stacks that agree in those keys are merged. Tables of
+ * places and of calls are drawn from it. The work follows the number of distinct
  * stacks, not of samples.
  */
-#ifndef TP_PROFILE_TREE_H
-#define TP_PROFILE_TREE_H
+#ifndef TP_QUERY_TREE_H
+#define TP_QUERY_TREE_H
 
-#include "lib/profile/filter.h"
+#include "host/query/filter.h"
+#include "host/query/own_lines.h"
+#include "host/query/short_name.h"
 
 struct tp_query {
 	unsigned int keys; /* enum tp_key */
 	const struct tp_filter *filter; /* or NULL */
 	bool stacks; /* false: only the innermost frame, which is faster */
 	bool inlines; /* inlined functions become frames */
+	/* Optional. Their inlined code counts on the line that called it. */
+	const struct tp_libraries *libraries;
+	bool short_names; /* for tp_place_name() */
 	bool arcs; /* the call arcs of old sessions, instead of samples */
 	bool pool_kernel; /* kernel code that has no name is one function */
+	/*
+	 * All groups share the nodes under one root, so that the tree does not
+	 * grow with their number. Only tp_rank_rows() can tell them apart again.
+	 */
+	bool share_nodes;
 	uint32_t nr_measures; /* at least one; things sort by the first */
 	uint32_t measures[TP_MAX_MEASURES];
 	/* Optional. Told where each row that passes the filter went. */
@@ -25,7 +35,7 @@ struct tp_query {
 	void *data;
 };
 
-/* In both of these, what no key asked for is TP_NONE, NULL, 0 or false. */
+/* Here and in a tree's places, what no key asked for is TP_NONE, NULL or 0. */
 struct tp_group {
 	const char *comm;
 	uint32_t process;
@@ -34,14 +44,19 @@ struct tp_group {
 	uint32_t cpu;
 	uint32_t context;
 	uint32_t cut;
+	uint32_t run;
 };
 
-struct tp_place {
-	const char *file;
-	uint32_t line;
-	uint32_t image; /* the `build` of the frame's image */
-	uint32_t function;
-	uint32_t frame; /* for TP_KEY_ADDRESS */
+/* A row of the profile that passed the filter, and the node that it went to. */
+struct tp_member {
+	uint32_t row;
+	uint32_t node;
+};
+
+/* Where one group's members lie among all, in the order of their rows. */
+struct tp_members {
+	uint32_t first;
+	uint32_t end;
 };
 
 struct tp_tree {
@@ -50,9 +65,13 @@ struct tp_tree {
 	uint32_t nr_measures;
 	TP_VEC(struct tp_group) groups;
 	TP_VEC(struct tp_place) places;
+	struct tp_shown_name *names; /* by place; NULL unless they are short */
 	struct tp_forest nodes; /* see tp_node_label() */
 	TP_VEC(uint64_t) self;
 	uint64_t sum[TP_MAX_MEASURES];
+	/* Both are NULL unless several groups share the nodes. */
+	struct tp_member *members;
+	struct tp_members *members_of_group;
 	/* After tp_tree_link(); lists end in TP_NONE, the heaviest first. */
 	uint64_t *total;
 	uint32_t *first_child;
@@ -75,6 +94,16 @@ static inline uint32_t tp_node_parent(const struct tp_tree *tree, uint32_t node)
 static inline uint32_t tp_node_label(const struct tp_tree *tree, uint32_t node)
 {
 	return (uint32_t)tree->nodes.keys.items[node];
+}
+
+/* The name of a place's function as people read it: short, if the query asked. */
+static inline const char *tp_place_name(const struct tp_tree *tree,
+					uint32_t place)
+{
+	uint32_t function = tree->places.items[place].function;
+
+	return tree->names ? tree->names[place].shown :
+			     tree->profile->functions.items[function].name;
 }
 
 /* One weight for each of the query's measures. */
@@ -124,36 +153,25 @@ int tp_tree_walk(const struct tp_tree *tree,
 int tp_tree_reshape(struct tp_tree *out, const struct tp_tree *in,
 		    unsigned int flags, const bool *focus, uint64_t prune);
 
-/* `total` counts a sample once, however often the place is on its stack. */
+/* `total` counts a sample once, however often the row is on its stack. */
 struct tp_table_row {
 	uint32_t group;
+	uint32_t caller; /* TP_NONE, except in a table of calls */
 	uint32_t place; /* TP_NONE when the query had no key of a frame */
 	uint64_t *self;
 	uint64_t *total;
 };
 
 struct tp_table {
-	TP_VEC(struct tp_table_row) rows; /* by self, the heaviest first */
+	TP_VEC(struct tp_table_row) rows;
 	uint64_t *weights;
 };
 
+/* A row for each place, the heaviest by self first. */
 int tp_table_build(struct tp_table *table, const struct tp_tree *tree);
+/* A row for each call between two places, by group, caller and place. */
+int tp_table_of_calls(struct tp_table *table, const struct tp_tree *tree);
+/* After any result of either. */
 void tp_table_uninit(struct tp_table *table);
-
-/* Calls between places, each counted once for a sample. */
-struct tp_edge {
-	uint32_t group;
-	uint32_t caller;
-	uint32_t callee;
-	uint64_t *weights;
-};
-
-struct tp_edges {
-	TP_VEC(struct tp_edge) edges; /* by group, caller and callee */
-	uint64_t *weights;
-};
-
-int tp_edges_build(struct tp_edges *edges, const struct tp_tree *tree);
-void tp_edges_uninit(struct tp_edges *edges);
 
 #endif

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Answers from the files found so far, and looks further when they fail. */
-#include "lib/symbols/binary.h"
+#include "host/symbols/binary.h"
 
 #include <string.h>
 
-#include "lib/symbols/debuginfo.h"
-#include "lib/symbols/finder.h"
-#include "lib/symbols/libbfd.h"
-#include "lib/unwind/function.h"
+#include "host/symbols/private.h"
+#include "lib/unwind/analysis/function.h"
 
 void tp_binary_forget(struct tp_binary *binary)
 {
@@ -22,14 +20,21 @@ void tp_binary_free(struct tp_binary *binary)
 	if (!binary)
 		return;
 	tp_function_index_free(binary->starts);
+	tp_elf_close(binary->starts_reader);
+	tp_vec_free(&binary->jumps);
+	tp_vec_free(&binary->split_files);
+	free(binary->missing_split);
 	tp_symtab_uninit(&binary->table);
 	tp_symtab_uninit(&binary->variables);
+	tp_go_info_close(binary->go);
 	tp_file_close(binary->mini_debug);
 	tp_vec_for_each(file, &binary->files)
 		tp_file_close(*file);
 	tp_vec_free(&binary->files);
 	tp_intern_free(&binary->tried);
 	tp_buffer_free(&binary->rejects);
+	tp_carrier_free(binary->carrier);
+	free(binary->fault);
 	free(binary->link.name);
 	free(binary->link.folder);
 	free(binary->name);
@@ -62,9 +67,9 @@ void tp_binary_info(const struct tp_binary *binary, struct tp_binary_info *info)
 		.path = file->path,
 		.debug_path = debug && debug != file ? debug->path : NULL,
 		.format = tp_bfd_format(file),
-		.machine = file->header->machine,
-		.is_64 = file->header->is_64,
-		.big_endian = file->header->big_endian,
+		.first_binutils = file->arch->toolchain.first_binutils,
+		.is_64 = file->is_64,
+		.big_endian = file->big_endian,
 	};
 }
 
@@ -101,8 +106,22 @@ static void read_mini_debug(struct tp_binary *binary, struct tp_file *file)
 		tp_warn(&binary->finder->log,
 			"%s: its .gnu_debugdata is damaged, so only exported functions have names",
 			file->path);
-	else
-		tp_symtab_add_file(&binary->table, binary->mini_debug);
+	if (!binary->mini_debug)
+		return;
+	binary->mini_debug->shift =
+		tp_copy_shift(binary->mini_debug, binary->files.items[0]);
+	tp_symtab_add_file(&binary->table, binary->mini_debug);
+}
+
+static const struct tp_go_info *read_go(struct tp_binary *binary)
+{
+	if (binary->go_sought || !binary->code)
+		return binary->go;
+	binary->go_sought = true;
+	binary->go = tp_go_info_open(binary->code);
+	if (binary->go)
+		tp_symtab_add_go(&binary->table, binary->go);
+	return binary->go;
 }
 
 static struct tp_symtab *read_table(struct tp_binary *binary, bool stubs)
@@ -114,6 +133,7 @@ static struct tp_symtab *read_table(struct tp_binary *binary, bool stubs)
 		tp_symtab_add_file(&binary->table, file);
 		read_mini_debug(binary, file);
 	}
+	read_go(binary);
 	if (stubs && !binary->stubs_read && binary->code &&
 	    binary->code->nr_sections) {
 		binary->stubs_read = true;
@@ -128,10 +148,10 @@ static bool is_in_stubs(const struct tp_binary *binary, uint64_t address)
 				       binary->code, address));
 }
 
-static const struct tp_range *find_function(struct tp_binary *binary,
-					    uint64_t address)
+static const struct tp_address_range *find_function(struct tp_binary *binary,
+						    uint64_t address)
 {
-	const struct tp_range *range =
+	const struct tp_address_range *range =
 		tp_ranges_find(&read_table(binary, false)->functions, address);
 
 	if (range || binary->stubs_read || !is_in_stubs(binary, address))
@@ -139,20 +159,29 @@ static const struct tp_range *find_function(struct tp_binary *binary,
 	return tp_ranges_find(&read_table(binary, true)->functions, address);
 }
 
+static struct tp_symtab_entry *describe(struct tp_binary *binary,
+					const struct tp_address_range *range,
+					struct tp_function *function)
+{
+	struct tp_symtab_entry *entry =
+		&binary->table.entries.items[range->value];
+
+	tp_fold_check(binary, entry);
+	tp_symtab_describe(&binary->table, range, function);
+	return entry;
+}
+
 const struct tp_symtab_entry *tp_binary_lookup(struct tp_binary *binary,
 					       uint64_t address,
 					       struct tp_function *function)
 {
-	const struct tp_range *range = find_function(binary, address);
+	const struct tp_address_range *range = find_function(binary, address);
 
 	if (!range) {
 		tp_search(binary, TP_EFFORT_EVERYWHERE);
 		range = find_function(binary, address);
 	}
-	if (!range)
-		return NULL;
-	tp_symtab_describe(&binary->table, range, function);
-	return &binary->table.entries.items[range->value];
+	return range ? describe(binary, range, function) : NULL;
 }
 
 bool tp_binary_function(struct tp_binary *binary, uint64_t address,
@@ -171,9 +200,7 @@ size_t tp_binary_nr_functions(struct tp_binary *binary)
 void tp_binary_function_at(struct tp_binary *binary, size_t index,
 			   struct tp_function *function)
 {
-	tp_symtab_describe(&binary->table,
-			   &binary->table.functions.list.items[index],
-			   function);
+	describe(binary, &binary->table.functions.list.items[index], function);
 }
 
 bool tp_binary_symbol(struct tp_binary *binary, const char *name,
@@ -187,22 +214,30 @@ bool tp_binary_symbol(struct tp_binary *binary, const char *name,
 	return false;
 }
 
-bool tp_binary_function_start(struct tp_binary *binary, uint64_t offset,
+bool tp_binary_function_start(struct tp_binary *binary, uint64_t address,
 			      uint64_t *start)
 {
+	uint64_t offset;
+
 	if (!binary->starts_tried && binary->code) {
 		binary->starts_tried = true;
-		if (tp_function_index_new(binary->code->reader,
+		if (tp_elf_open_memory(binary->code->bytes.data,
+				       binary->code->bytes.size,
+				       &binary->starts_reader) ||
+		    tp_function_index_new(binary->starts_reader,
 					  &binary->starts))
 			binary->starts = NULL;
 	}
 	return binary->starts &&
-	       !tp_function_start(binary->starts, offset, start);
+	       tp_file_address_to_offset(binary->code, address, &offset) &&
+	       !tp_function_start(binary->starts, offset, &offset) &&
+	       tp_file_offset_to_address(binary->code, offset, start);
 }
 
 static void open_debuginfo(struct tp_binary *binary)
 {
 	const struct tp_log *log = &binary->finder->log;
+	const struct tp_split_finder finder = { tp_split_find, binary };
 	struct tp_file *shared_file = NULL;
 	struct tp_binary *shared;
 
@@ -214,21 +249,21 @@ static void open_debuginfo(struct tp_binary *binary)
 	}
 	shared = tp_search_shared_debug(binary);
 	if (shared) {
-		/* Left to itself, libdw would take any file of that name. */
+		/* Find the dwz file ourselves: libdw would not check its id. */
 		shared_file = tp_binary_file(shared);
 		if (!shared_file) {
 			tp_search_explain(shared, TP_NEED_LINES);
 			return;
 		}
 	}
-	if (tp_debuginfo_open(binary->debug, shared_file, log,
+	if (tp_debuginfo_open(binary->debug, shared_file, finder, log,
 			      &binary->debuginfo))
 		tp_warn(log,
 			"%s: its debug data cannot be read, so its code has no source lines",
 			binary->debug->path);
 }
 
-static struct tp_debuginfo *get_debuginfo(struct tp_binary *binary)
+struct tp_debuginfo *tp_binary_debuginfo(struct tp_binary *binary)
 {
 	if (!binary->debuginfo_tried) {
 		binary->debuginfo_tried = true;
@@ -237,11 +272,26 @@ static struct tp_debuginfo *get_debuginfo(struct tp_binary *binary)
 	return binary->debuginfo;
 }
 
+static bool has_lines(struct tp_binary *binary, uint64_t address)
+{
+	struct tp_function function = { 0 };
+	const struct tp_address_range *range;
+
+	if (!tp_binary_debuginfo(binary))
+		return false;
+	range = find_function(binary, address);
+	if (range)
+		describe(binary, range, &function);
+	return !function.folded;
+}
+
 bool tp_binary_line(struct tp_binary *binary, uint64_t address,
 		    struct tp_line *line)
 {
 	*line = (struct tp_line){ 0 };
-	return get_debuginfo(binary) &&
+	if (read_go(binary) && tp_go_info_line(binary->go, address, line))
+		return true;
+	return has_lines(binary, address) &&
 	       tp_debuginfo_line(binary->debuginfo, address, line);
 }
 
@@ -249,12 +299,15 @@ size_t tp_binary_inlines(struct tp_binary *binary, uint64_t address,
 			 struct tp_line chain[TP_MAX_INLINES])
 {
 	struct tp_function function;
-	size_t count;
+	size_t count = 0;
 
-	if (!get_debuginfo(binary))
-		return 0;
+	if (read_go(binary))
+		count = tp_go_info_inlines(binary->go, address, chain);
+	if (count || !has_lines(binary, address))
+		return count;
 	count = tp_debuginfo_inlines(binary->debuginfo, address, chain);
-	/* The outermost goes by the name that it has in every other view. */
+	tp_split_explain(binary);
+	/* The outermost function takes its symbol's name, as in other views. */
 	if (count && tp_binary_function(binary, address, &function)) {
 		chain[count - 1].function = function.name;
 		chain[count - 1].raw_function = function.raw_name;

@@ -13,29 +13,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define TP_MAX_INLINES 128
+#include "host/symbols/file/names.h"
 
 struct tp_binary;
-
-struct tp_function {
-	const char *name; /* demangled; NULL when it has none */
-	const char *raw_name; /* as the linker knows it */
-	uint64_t start;
-	uint64_t size; /* 0 when it has no name */
-};
-
-struct tp_line {
-	const char *function; /* demangled; NULL when not known */
-	const char *raw_function;
-	const char *file; /* as on the build machine; NULL when not known */
-	uint32_t line; /* 0 when not known */
-};
 
 struct tp_binary_info {
 	const char *path;
 	const char *debug_path; /* NULL while no separate file is in use */
 	const char *format; /* libbfd's name for it, such as "elf64-x86-64" */
-	uint16_t machine; /* EM_* */
+	/* From binutils 2.N on, libopcodes has its architecture; 0 for any. */
+	uint8_t first_binutils;
 	bool is_64;
 	bool big_endian;
 };
@@ -66,6 +53,7 @@ bool tp_binary_symbol(struct tp_binary *binary, const char *name,
 /*
  * The innermost file and line, with no function. It reads only a line table,
  * so it is much cheaper than the whole chain. False when there is none.
+ * Folded code has no lines and no chain: they might be another function's.
  */
 bool tp_binary_line(struct tp_binary *binary, uint64_t address,
 		    struct tp_line *line);
@@ -95,8 +83,5 @@ int tp_binary_disassemble(struct tp_binary *binary, uint64_t start,
 			  int (*visit)(void *data,
 				       const struct tp_instruction *insn),
 			  void *data);
-
-/* The caller frees the result. NULL if `name` is no C++, Rust or D name. */
-char *tp_demangle(const char *name);
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/symbols/finder.h"
+#include "host/symbols/private.h"
 
 #define LIBRARY "libdebuginfod.so.1"
 

@@ -3,10 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "host/symbols/private.h"
 #include "lib/base/bytes.h"
 #include "lib/base/text.h"
-#include "lib/symbols/finder.h"
-#include "lib/symbols/libbfd.h"
 
 struct listing {
 	struct tp_binary *binary;
@@ -14,21 +13,22 @@ struct listing {
 	struct tp_blob code;
 	uint64_t start;
 	uint64_t end;
-	bool relocated; /* the instruction at hand is */
+	bool relocated; /* the current instruction has a relocation */
 	bool thumb; /* where no marker says otherwise */
-	bool typed; /* the function's own symbol said so */
+	bool typed; /* `thumb` came from the function's own symbol */
 	char text[1024];
 };
 
 static bool find_variable(struct tp_binary *binary, uint64_t address,
 			  struct tp_function *variable)
 {
-	const struct tp_range *range;
+	struct tp_file *file = binary->symbols;
+	const struct tp_address_range *range;
 
+	if (!file || file->shift)
+		file = binary->code;
 	if (!binary->variables_read)
-		tp_symtab_add_variables(&binary->variables,
-					binary->symbols ? binary->symbols :
-							  binary->code);
+		tp_symtab_add_variables(&binary->variables, file);
 	binary->variables_read = true;
 	range = tp_ranges_find(&binary->variables.functions, address);
 	if (range)
@@ -108,33 +108,11 @@ static void name_target(void *data, uint64_t address, char *text, size_t size)
 			 address - function.start);
 }
 
-/* The bytes from an address to the end of its section or segment. */
-static struct tp_blob code_from(const struct tp_file *file, uint64_t address)
-{
-	const struct tp_file_section *section =
-		tp_file_code_section(file, address);
-	const struct tp_elf_segment *segment;
-	struct tp_blob bytes = tp_file_section_bytes(file, section);
-	uint64_t skip = section ? address - section->header.sh_addr : 0;
-
-	if (!file->nr_sections) {
-		segment = tp_elf_load_at_address(file->reader, address);
-		if (!segment || !(segment->flags & PF_X))
-			return bytes;
-		bytes.data = file->bytes.data + segment->offset;
-		bytes.size = (size_t)segment->file_size;
-		skip = address - segment->address;
-	}
-	if (skip >= bytes.size)
-		return (struct tp_blob){ 0 };
-	return (struct tp_blob){ bytes.data + skip, bytes.size - (size_t)skip };
-}
-
 /* A literal pool, or bytes that are no instruction. */
 static void show_as_data(struct listing *listing, struct tp_instruction *insn,
 			 uint64_t limit)
 {
-	bool big_endian = listing->binary->code->header->big_endian;
+	bool big_endian = listing->binary->code->big_endian;
 	uint64_t left = listing->code.size - (insn->address - listing->start);
 	const char *directive = ".byte";
 	struct tp_cursor in;
@@ -154,7 +132,7 @@ static void show_as_data(struct listing *listing, struct tp_instruction *insn,
 	insn->text = listing->text;
 }
 
-/* Until it is relocated, an operand points at something it has no tie to. */
+/* An operand is meaningless until it is relocated, so name its real target. */
 static void show_relocation(struct listing *listing,
 			    struct tp_instruction *insn, bool thumb)
 {
@@ -193,13 +171,15 @@ static void decode(struct listing *listing, struct tp_instruction *insn)
 			     last ? listing->end : marker[1].address);
 		return;
 	}
-	if (marker && (marker->address >= listing->start || !listing->typed))
+	/* An x only says that code starts again. */
+	if (marker && marker->kind != 'x' &&
+	    (marker->address >= listing->start || !listing->typed))
 		thumb = marker->kind == 't';
 	insn->size = tp_disassemble(listing->disassembler, insn->address, thumb,
 				    &insn->text);
 	if (!insn->size || insn->size > listing->code.size - skip)
 		show_as_data(listing, insn, listing->end);
-	else if (listing->binary->code->header->type == ET_REL)
+	else if (listing->binary->code->header.e_type == ET_REL)
 		show_relocation(listing, insn, thumb);
 }
 
@@ -216,7 +196,7 @@ int tp_binary_disassemble(
 	if (!binary->code)
 		tp_search(binary, TP_EFFORT_EVERYWHERE);
 	if (binary->code)
-		listing.code = code_from(binary->code, start);
+		listing.code = tp_file_code_from(binary->code, start);
 	if (!listing.code.size)
 		return -ENODATA;
 	listing.end = TP_MIN(end, start + listing.code.size);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/symbols/finder.h"
+#include "host/symbols/private.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,13 +23,15 @@ void tp_finder_free(struct tp_finder *finder)
 {
 	if (!finder)
 		return;
-	tp_search_explain_rest(finder);
+	tp_finder_flush_warnings(finder, 0);
 	tp_vec_for_each(code, &finder->codes)
 		tp_code_free(*code);
 	tp_vec_for_each(binary, &finder->binaries)
 		tp_binary_forget(*binary);
 	tp_vec_for_each(binary, &finder->binaries)
 		tp_binary_free(*binary);
+	tp_vec_for_each(file, &finder->split_files)
+		tp_file_close(*file);
 	tp_vec_for_each(tree, &finder->sysroots)
 		tp_file_tree_uninit(tree);
 	tp_vec_for_each(file, &finder->packed)
@@ -43,6 +45,8 @@ void tp_finder_free(struct tp_finder *finder)
 	tp_vec_free(&finder->bundles);
 	tp_names_free(&finder->vmlinux);
 	tp_intern_free(&finder->keys);
+	tp_intern_free(&finder->split_paths);
+	tp_vec_free(&finder->split_files);
 	tp_sources_uninit(&finder->sources);
 	tp_debuginfod_free(finder->debuginfod);
 	free(finder);
@@ -90,6 +94,37 @@ int tp_finder_add_vmlinux(struct tp_finder *finder, const char *path,
 	if (!tp_keep_string(&finder->vmlinux, strdup(path)))
 		return tp_fail_errno(error, -ENOMEM, "--vmlinux %s", path);
 	return 0;
+}
+
+int tp_finder_map_bundle(struct tp_finder *finder, const char *path,
+			 struct tp_blob *bytes)
+{
+	int err = tp_map_path(path, bytes);
+
+	if (err || tp_vec_push(&finder->bundles, *bytes))
+		return err;
+	tp_unmap(bytes);
+	return -ENOMEM;
+}
+
+int tp_finder_add_packed(struct tp_finder *finder, const char *key,
+			 const char *name, struct tp_blob bytes)
+{
+	struct tp_packed_file file = { .bytes = bytes };
+
+	if (strlen(key) >= sizeof(file.key))
+		return 0;
+	stpcpy(file.key, key);
+	file.name = strdup(name);
+	if (file.name && tp_vec_push(&finder->packed, file))
+		return 0;
+	free(file.name);
+	return -ENOMEM;
+}
+
+const struct tp_log *tp_finder_log(const struct tp_finder *finder)
+{
+	return &finder->log;
 }
 
 static uint32_t crc_of(uint32_t crc, const char *text)

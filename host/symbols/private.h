@@ -1,16 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The insides of a finder and its binaries. Private to lib/symbols. */
-#ifndef TP_SYMBOLS_FINDER_H
-#define TP_SYMBOLS_FINDER_H
+/* The insides of a finder and its binaries. Private to host/symbols. */
+#ifndef TP_SYMBOLS_PRIVATE_H
+#define TP_SYMBOLS_PRIVATE_H
 
+#include "host/symbols/file/tables.h"
+#include "host/symbols/symbols.h"
 #include "lib/base/intern.h"
-#include "lib/symbols/file.h"
-#include "lib/symbols/symbols.h"
-#include "lib/symbols/symtab.h"
-#include "lib/symbols/tree.h"
 
 /* "build-id/", "content-id/" or "no-id/", and hexadecimal digits. */
 #define TP_KEY_SIZE (16 + TP_ID_TEXT_SIZE)
+
+struct tp_tree_file {
+	char *path;
+	struct tp_id id; /* its build id, or later perhaps its content id */
+	bool packed; /* a compressed module, which only its name can find */
+	bool content_read;
+};
+
+struct tp_file_tree {
+	char *root;
+	bool unlisted; /* the user did not name it */
+	bool indexed;
+	TP_VEC(struct tp_tree_file) files; /* the shallowest first */
+};
 
 struct tp_packed_file {
 	char key[TP_KEY_SIZE];
@@ -40,12 +52,12 @@ struct tp_finder {
 	TP_VEC(struct tp_binary *) binaries; /* by key */
 	TP_VEC(struct tp_code *) codes;
 	struct tp_sources sources;
-	unsigned int nr_stripped; /* binaries whose debug file is missing */
-	struct tp_buffer stripped; /* all but the first, in words */
+	struct tp_intern split_paths;
+	TP_VEC(struct tp_file *) split_files; /* by path; NULL: not there */
 	struct tp_debuginfod *debuginfod;
 };
 
-/* How hard we have looked. Each step costs far more than the one before. */
+/* How widely files have been searched for. Each step costs far more. */
 enum tp_effort {
 	TP_EFFORT_NONE,
 	TP_EFFORT_USUAL_PATHS,
@@ -53,6 +65,7 @@ enum tp_effort {
 };
 
 enum tp_need {
+	TP_NEED_NOTHING,
 	TP_NEED_NAMES,
 	TP_NEED_LINES,
 };
@@ -61,6 +74,13 @@ struct tp_debuglink {
 	char *name;
 	char *folder; /* of the file that holds the link */
 	uint32_t crc;
+};
+
+/* A function so small that it may be no more than a jump. */
+struct tp_jump {
+	const char *raw_name;
+	uint64_t from;
+	uint64_t to;
 };
 
 struct tp_binary {
@@ -78,18 +98,27 @@ struct tp_binary {
 
 	/* The search. */
 	enum tp_effort effort;
-	bool explained;
+	uint64_t wanted_size; /* of a copy that is sought for its layout */
+	bool from_debuginfod; /* it supplied one of the files */
 	struct tp_debuglink link;
 	struct tp_intern tried; /* paths */
-	struct tp_buffer rejects; /* in words */
+	struct tp_buffer rejects; /* for the warning */
 	unsigned int nr_rejects;
 	bool differs_here; /* this machine has another file at its path */
+
+	/* For its warning. */
+	enum tp_need unmet;
+	char *fault; /* the whole text, if a file was found but does not fit */
+	uint64_t samples;
+	uint64_t unnamed_samples;
+	bool explained;
 
 	/* What was found. `code`, `symbols` and `debug` are among `files`. */
 	TP_VEC(struct tp_file *) files;
 	struct tp_file *code;
 	struct tp_file *symbols;
 	struct tp_file *debug;
+	struct tp_carrier *carrier; /* NULL until one is sought */
 
 	/* What has been read from that. */
 	struct tp_symtab table;
@@ -98,9 +127,17 @@ struct tp_binary {
 	bool variables_read;
 	struct tp_file *mini_debug;
 	bool stubs_read;
+	bool go_sought;
+	struct tp_go_info *go; /* NULL unless it is a Go program */
 	bool debuginfo_tried;
 	struct tp_debuginfo *debuginfo;
+	TP_VEC(struct tp_file *) split_files; /* in use; the finder owns them */
+	char *missing_split; /* the first .dwo file that was not found */
+	bool split_explained;
+	bool jumps_read;
+	TP_VEC(struct tp_jump) jumps;
 	bool starts_tried;
+	struct tp_elf *starts_reader; /* lib/unwind reads through lib/elf */
 	struct tp_function_index *starts;
 };
 
@@ -109,17 +146,51 @@ struct tp_binary *tp_finder_binary(struct tp_finder *finder,
 				   const struct tp_image *image,
 				   const char *kernel_release);
 
+/* tree.c. The ELF files anywhere under one folder. */
+/* Walks the folder, once. What cannot be read is left out. */
+void tp_file_tree_index(struct tp_file_tree *tree);
+/* Appends the path of every file that such a walk would consider. */
+void tp_file_tree_list(const char *root, struct tp_names *paths);
+void tp_file_tree_uninit(struct tp_file_tree *tree);
+
+/* Reads the content id, if that is what `id` is and the file could have it. */
+bool tp_tree_file_has_id(struct tp_tree_file *file, const struct tp_id *id);
+/* Whether the path is of the module that is loaded under this name. */
+bool tp_path_names_module(const char *path, const char *module);
+
 /* search.c */
 void tp_search(struct tp_binary *binary, enum tp_effort effort);
 /* Takes the file as the binary itself, and looks for the rest by its id. */
 void tp_search_adopt(struct tp_binary *binary, struct tp_file *file);
+/* The copy of the binary that has this size, wherever it lies, or NULL. */
+const struct tp_file *tp_search_copy(struct tp_binary *binary, uint64_t size);
 /* The file that dwz split off from the debug file. NULL if there is none. */
 struct tp_binary *tp_search_shared_debug(struct tp_binary *binary);
 
-/* explain.c. Warns, once, that a need was not met, and what would help. */
+/* carrier.c. As tp_code_find_member() and tp_code_find_original(). */
+bool tp_carrier_find_member(struct tp_binary *binary, uint64_t offset,
+			    struct tp_home *home);
+bool tp_carrier_find_original(struct tp_binary *binary, uint64_t address,
+			      struct tp_home *home);
+/* The file in which those found code, for a bundle. It borrows `key`. */
+bool tp_carrier_file(const struct tp_binary *binary, char key[TP_KEY_SIZE],
+		     struct tp_found_file *file);
+void tp_carrier_free(struct tp_carrier *carrier); /* NULL is harmless */
+
+/* split_files.c. The function of a tp_split_finder whose data is a binary. */
+void tp_split_find(void *data, const struct tp_split_request *request);
+/* Warns, once, if a unit was not found. */
+void tp_split_explain(struct tp_binary *binary);
+/* As tp_code_for_each_file(), for the .dwo and .dwp files. */
+int tp_split_for_each_file(struct tp_binary *binary,
+			   int (*visit)(void *data,
+					const struct tp_found_file *file),
+			   void *data);
+
+/* explain.c. Both prepare the binary's warning, which waits for a flush. */
 void tp_search_explain(struct tp_binary *binary, enum tp_need need);
-/* Gives the one warning that was held back for many binaries. */
-void tp_search_explain_rest(struct tp_finder *finder);
+void tp_explain_fault(struct tp_binary *binary, const char *format, ...)
+	TP_PRINTF(2, 3);
 
 /* binary.c. Forget all binaries' debug data before freeing any. */
 void tp_binary_forget(struct tp_binary *binary);
@@ -130,14 +201,17 @@ struct tp_file *tp_binary_file(struct tp_binary *binary);
 const struct tp_symtab_entry *tp_binary_lookup(struct tp_binary *binary,
 					       uint64_t address,
 					       struct tp_function *function);
-/* From the machine code alone. Both are file offsets. */
-bool tp_binary_function_start(struct tp_binary *binary, uint64_t offset,
+/* The address at which a function starts, from the machine code alone. */
+bool tp_binary_function_start(struct tp_binary *binary, uint64_t address,
 			      uint64_t *start);
+/* Looks everywhere for debug data, and warns if there is none. */
+struct tp_debuginfo *tp_binary_debuginfo(struct tp_binary *binary);
+
+/* fold.c. Renames an entry whose code several functions share. */
+void tp_fold_check(struct tp_binary *binary, struct tp_symtab_entry *entry);
 
 /* code.c */
 void tp_code_free(struct tp_code *code);
-/* NULL for code that no file could hold. */
-struct tp_binary *tp_code_binary(struct tp_code *code);
 
 /* source.c */
 void tp_sources_uninit(struct tp_sources *sources);

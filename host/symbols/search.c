@@ -10,9 +10,9 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "host/symbols/private.h"
 #include "lib/base/bytes.h"
 #include "lib/base/text.h"
-#include "lib/symbols/finder.h"
 
 #define MAX_REJECTS 3
 #define SHORT_ID 12 /* digits, in messages */
@@ -22,7 +22,8 @@ static const char this_machine[] = "";
 
 static bool is_complete(const struct tp_binary *binary)
 {
-	return binary->code && binary->symbols && binary->debug;
+	return binary->code && binary->symbols && binary->debug &&
+	       !binary->wanted_size;
 }
 
 static void TP_PRINTF(2, 3)
@@ -45,7 +46,7 @@ static void reject_other_build(struct tp_binary *binary,
 	char ours[TP_ID_TEXT_SIZE], theirs[TP_ID_TEXT_SIZE];
 	struct tp_id id;
 
-	tp_id_read(&id, TP_ID_BUILD, file->reader);
+	tp_file_id(file, TP_ID_BUILD, &id);
 	if (id.kind == TP_ID_BUILD && binary->id.kind == TP_ID_BUILD)
 		reject(binary,
 		       "%s is from another build (build id %.*s, not %.*s) and is not used",
@@ -61,8 +62,8 @@ static void read_debuglink(struct tp_debuglink *link,
 {
 	struct tp_blob bytes = tp_file_section_bytes(
 		file, tp_file_section(file, ".gnu_debuglink"));
-	struct tp_cursor in = tp_cursor_over(bytes.data, bytes.size,
-					     file->header->big_endian);
+	struct tp_cursor in =
+		tp_cursor_over(bytes.data, bytes.size, file->big_endian);
 	const char *name = tp_get_string(&in);
 
 	tp_cursor_seek(&in, DIV_ROUND_UP(in.position, 4) * 4);
@@ -86,7 +87,11 @@ static uint64_t symtab_size(const struct tp_file *file)
 /* Takes over a file that is known to belong to this binary. */
 static void keep(struct tp_binary *binary, struct tp_file *file)
 {
-	bool code = file->has_code &&
+	uint64_t shift = binary->files.count ?
+				 tp_copy_shift(file, binary->files.items[0]) :
+				 0;
+	bool wanted = file->has_code && file->bytes.size == binary->wanted_size;
+	bool code = file->has_code && !shift &&
 		    (!binary->code ||
 		     (!binary->code->nr_sections && file->nr_sections));
 	bool symbols = symtab_size(file) > symtab_size(binary->symbols);
@@ -94,11 +99,14 @@ static void keep(struct tp_binary *binary, struct tp_file *file)
 
 	if (!binary->link.name && !binary->link.folder)
 		read_debuglink(&binary->link, file);
-	if ((binary->files.count && !code && !symbols && !debug) ||
+	if ((binary->files.count && !code && !symbols && !debug && !wanted) ||
 	    !tp_vec_push(&binary->files, file)) {
 		tp_file_close(file);
 		return;
 	}
+	file->shift = shift;
+	if (wanted)
+		binary->wanted_size = 0;
 	if (code)
 		binary->code = file;
 	if (symbols)
@@ -109,9 +117,9 @@ static void keep(struct tp_binary *binary, struct tp_file *file)
 
 void tp_search_adopt(struct tp_binary *binary, struct tp_file *file)
 {
-	tp_id_read(&binary->id, TP_ID_BUILD, file->reader);
+	tp_file_id(file, TP_ID_BUILD, &binary->id);
 	if (binary->id.kind == TP_ID_NONE)
-		tp_id_read(&binary->id, TP_ID_CONTENT, file->reader);
+		tp_file_id(file, TP_ID_CONTENT, &binary->id);
 	keep(binary, file);
 }
 
@@ -119,7 +127,7 @@ static bool belongs(const struct tp_binary *binary, const struct tp_file *file)
 {
 	struct tp_id id;
 
-	tp_id_read(&id, binary->id.kind, file->reader);
+	tp_file_id(file, binary->id.kind, &id);
 	if (tp_id_equal(&id, &binary->id))
 		return true;
 	/* A debug file with no build id is known by its checksum. */
@@ -128,7 +136,7 @@ static bool belongs(const struct tp_binary *binary, const struct tp_file *file)
 		       binary->link.crc;
 }
 
-/* For an image that was recorded with no id, the little that can be checked. */
+/* An image with no id can be checked only by its size and modification time. */
 static void offer_unchecked(struct tp_binary *binary, struct tp_file *file,
 			    bool local)
 {
@@ -151,7 +159,7 @@ static void offer_unchecked(struct tp_binary *binary, struct tp_file *file,
 	tp_search_adopt(binary, file);
 }
 
-/* This machine's files are expected to differ, so they go without mention. */
+/* A mismatch among this machine's own files is normal, and not reported. */
 static void offer(struct tp_binary *binary, struct tp_file *file, bool local)
 {
 	if (binary->id.kind == TP_ID_NONE && !binary->files.count) {
@@ -213,7 +221,7 @@ static void try_bundles(struct tp_binary *binary)
 	}
 }
 
-/* Whoever names a file should hear that it is wrong, whatever else turns up. */
+/* A wrong --vmlinux gets a warning even if the right file is found elsewhere. */
 static void try_given_vmlinux(struct tp_binary *binary)
 {
 	size_t before = binary->files.count;
@@ -328,7 +336,10 @@ static bool is_link_target(const struct tp_binary *binary,
 	       !strcmp(tp_basename(file->path), binary->link.name);
 }
 
-/* Mostly to be able to say why it will not do. */
+/*
+ * If nothing was found, open any file of the right name, so that the warning
+ * can say why it was rejected.
+ */
 static bool is_last_resort(const struct tp_binary *binary,
 			   struct tp_tree_file *file)
 {
@@ -357,9 +368,11 @@ static void try_debuginfod(struct tp_binary *binary, bool executable)
 {
 	char *path =
 		tp_debuginfod_fetch(binary->finder, &binary->id, executable);
+	size_t before = binary->files.count;
 
 	if (path)
 		try_path(binary, false, "%s", path);
+	binary->from_debuginfod |= binary->files.count > before;
 	free(path);
 }
 
@@ -403,6 +416,30 @@ void tp_search(struct tp_binary *binary, enum tp_effort effort)
 	}
 	if (wrong_file_only && !binary->symbols)
 		tp_search_explain(binary, TP_NEED_NAMES);
+}
+
+static const struct tp_file *kept_copy(const struct tp_binary *binary,
+				       uint64_t size)
+{
+	tp_vec_for_each(file, &binary->files)
+		if ((*file)->has_code && (*file)->bytes.size == size)
+			return *file;
+	return NULL;
+}
+
+const struct tp_file *tp_search_copy(struct tp_binary *binary, uint64_t size)
+{
+	if (kept_copy(binary, size))
+		return kept_copy(binary, size);
+	/* Search again: a copy that added no names was not kept before. */
+	binary->wanted_size = size;
+	tp_intern_clear(&binary->tried);
+	tp_buffer_clear(&binary->rejects);
+	binary->nr_rejects = 0;
+	search_usual_paths(binary);
+	try_trees(binary, has_our_id);
+	binary->wanted_size = 0;
+	return kept_copy(binary, size);
 }
 
 struct tp_binary *tp_search_shared_debug(struct tp_binary *binary)

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/symbols/source.h"
+#include "host/symbols/source.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "host/symbols/private.h"
+#include "lib/base/crc32.h"
 #include "lib/base/text.h"
-#include "lib/symbols/finder.h"
 
 #define MAX_SOURCE_SIZE (256 << 20)
+#define PACKAGED_SOURCES "/usr/src/debug/"
 
 struct tp_source_text {
 	struct tp_source source;
@@ -75,16 +80,152 @@ static bool find_by_tail(const struct tp_sources *sources, const char *file,
 	return false;
 }
 
-static bool find_locally(const struct tp_finder *finder, const char *file,
+static void put_escaped(struct tp_buffer *pattern, const char *text,
+			size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		if (strchr("*?[\\", text[i]))
+			tp_put_u8(pattern, '\\');
+		tp_put_u8(pattern, (uint8_t)text[i]);
+	}
+}
+
+/* Looks for `tail` in each folder that `wildcards` matches under `folder`. */
+static bool lies_below(char *path, const char *folder, const char *wildcards,
+		       const char *tail)
+{
+	struct tp_buffer pattern = { 0 };
+	glob_t matches = { 0 };
+	bool found = false;
+
+	put_escaped(&pattern, folder, strlen(folder));
+	tp_put_text(&pattern, wildcards);
+	if (!glob(tp_buffer_string(&pattern), GLOB_ONLYDIR, NULL, &matches))
+		for (size_t i = 0; !found && i < matches.gl_pathc; i++)
+			found = lies_at(path, matches.gl_pathv[i], tail);
+	globfree(&matches);
+	tp_buffer_free(&pattern);
+	return found;
+}
+
+/*
+ * A recipe's folder holds a packaged copy of each source, once it is packaged.
+ * Until then `rest` is below the folder itself, or that of the source or build.
+ */
+static bool lies_in_recipe(char *path, const char *folder, const char *file,
+			   const char *rest)
+{
+	return lies_below(path, folder, "/package", file) ||
+	       lies_at(path, folder, rest) ||
+	       lies_below(path, folder, "/*", rest) ||
+	       lies_below(path, folder, "/sources/*", rest);
+}
+
+/* The folders of one recipe and version, for any machine, and with any epoch. */
+static void list_recipe_folders(const char *root, const char *recipe,
+				const char *version, const char *rest,
+				glob_t *folders)
+{
+	static const char *const above[] = { "/", "/*/", "/work/*/",
+					     "/tmp*/work/*/" };
+	static const char *const epochs[] = { "", "[0-9]*_" };
+	struct tp_buffer pattern = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(above) * ARRAY_SIZE(epochs); i++) {
+		tp_buffer_clear(&pattern);
+		put_escaped(&pattern, root, strlen(root));
+		tp_put_text(&pattern, above[i / ARRAY_SIZE(epochs)]);
+		put_escaped(&pattern, recipe, (size_t)(version - recipe));
+		tp_put_text(&pattern, epochs[i % ARRAY_SIZE(epochs)]);
+		put_escaped(&pattern, version, (size_t)(rest - version));
+		glob(tp_buffer_string(&pattern), i ? GLOB_APPEND : 0, NULL,
+		     folders);
+	}
+	tp_buffer_free(&pattern);
+}
+
+/* Yocto builds in tmp/work/MACHINE/RECIPE/VERSION, and maps that path away. */
+static bool find_in_recipe(const struct tp_binary *binary, const char *root,
+			   const char *file, char *path)
+{
+	const char *recipe, *version, *rest;
+	const char *ours = binary->debug ? binary->debug->path : "";
+	glob_t folders = { 0 };
+	bool found = false;
+
+	if (!tp_starts_with(file, PACKAGED_SOURCES))
+		return false;
+	recipe = file + strlen(PACKAGED_SOURCES);
+	version = strchr(recipe, '/');
+	rest = version ? strchr(version + 1, '/') : NULL;
+	if (!rest)
+		return false;
+	list_recipe_folders(root, recipe, version + 1, rest + 1, &folders);
+	/* Each machine may patch it otherwise, so the binary's own goes first. */
+	for (size_t i = 0; !found && i < folders.gl_pathc; i++)
+		found = tp_starts_with(ours, folders.gl_pathv[i]) &&
+			lies_in_recipe(path, folders.gl_pathv[i], file, rest);
+	for (size_t i = 0; !found && i < folders.gl_pathc; i++)
+		found = lies_in_recipe(path, folders.gl_pathv[i], file, rest);
+	globfree(&folders);
+	return found;
+}
+
+/* Looks in the folder of `start`, and in each above it up to `root`. */
+static bool lies_above(char *path, const char *start, const char *root,
+		       const char *tail)
+{
+	char folder[PATH_MAX], *slash;
+
+	if (!tp_starts_with(start, root) || tp_format_path(folder, "%s", start))
+		return false;
+	while ((slash = strrchr(folder + strlen(root), '/'))) {
+		*slash = '\0';
+		if (lies_at(path, folder, tail))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Debian and OpenWrt cut the start off a path, and Buildroot puts one word in
+ * its place. What is left must have a folder, as many packages have a main.c.
+ */
+static bool find_near_binary(const struct tp_binary *binary, const char *root,
+			     const char *file, char *path)
+{
+	const char *rest = strchr(file, '/');
+
+	if (!binary->debug || !rest || rest == file)
+		return false;
+	return lies_above(path, binary->debug->path, root, file) ||
+	       (strchr(rest + 1, '/') &&
+		lies_above(path, binary->debug->path, root, rest));
+}
+
+static bool find_in_build_trees(const struct tp_binary *binary,
+				const char *file, char *path)
+{
+	tp_vec_for_each(tree, &binary->finder->sysroots)
+		if (find_in_recipe(binary, tree->root, file, path) ||
+		    find_near_binary(binary, tree->root, file, path))
+			return true;
+	return false;
+}
+
+static bool find_locally(const struct tp_binary *binary, const char *file,
 			 char *path)
 {
+	const struct tp_finder *finder = binary->finder;
+
 	if (find_remapped(&finder->sources, file, path) ||
 	    find_by_tail(&finder->sources, file, path))
 		return true;
 	tp_vec_for_each(tree, &finder->sysroots)
 		if (lies_at(path, tree->root, file))
 			return true;
-	return lies_at(path, "", file);
+	return lies_at(path, "", file) ||
+	       find_in_build_trees(binary, file, path);
 }
 
 static void free_text(struct tp_source_text *self)
@@ -119,6 +260,47 @@ static bool is_newer(const char *path, const struct tp_file *file)
 	       (uint64_t)status.st_mtime > file->mtime_ns / TP_NS_PER_S;
 }
 
+void tp_binary_source_key(const struct tp_binary *binary, const char *file,
+			  char key[TP_SOURCE_KEY_SIZE])
+{
+	snprintf(key, TP_SOURCE_KEY_SIZE, "source/%08x-%08x",
+		 tp_crc32(0, binary->key, strlen(binary->key)),
+		 tp_crc32(0, file, strlen(file)));
+}
+
+static struct tp_source_text *unpack(const struct tp_packed_file *packed)
+{
+	struct tp_source_text *self = calloc(1, sizeof(*self));
+	int fd = tp_decompress(packed->bytes);
+	bool is_read = self && fd >= 0 && !lseek(fd, 0, SEEK_SET) &&
+		       !tp_read_fd(fd, MAX_SOURCE_SIZE, &self->text);
+
+	if (fd >= 0)
+		close(fd);
+	if (is_read)
+		self->source.path = strdup(packed->name);
+	if (is_read && self->source.path && split_lines(self))
+		return self;
+	free_text(self);
+	return NULL;
+}
+
+/* A bundle's copy gives way only to a folder that the user has named. */
+static struct tp_source_text *load_packed(const struct tp_binary *binary,
+					  const char *file)
+{
+	const struct tp_finder *finder = binary->finder;
+	char key[TP_SOURCE_KEY_SIZE], path[PATH_MAX];
+
+	tp_binary_source_key(binary, file, key);
+	tp_vec_for_each(packed, &finder->packed)
+		if (!strcmp(packed->key, key) &&
+		    !find_remapped(&finder->sources, file, path) &&
+		    !find_by_tail(&finder->sources, file, path))
+			return unpack(packed);
+	return NULL;
+}
+
 static struct tp_source_text *load(struct tp_binary *binary, const char *file)
 {
 	struct tp_source_text *self = calloc(1, sizeof(*self));
@@ -126,10 +308,14 @@ static struct tp_source_text *load(struct tp_binary *binary, const char *file)
 
 	if (!self)
 		return NULL;
-	if (find_locally(binary->finder, file, path)) {
+	if (find_locally(binary, file, path)) {
 		self->source.path = strdup(path);
 		self->source.newer = is_newer(path, binary->debug);
-	} else {
+	} else if (binary->from_debuginfod) {
+		/*
+		 * Ask only if the server supplied the binary: paths may be
+		 * private.
+		 */
 		self->source.path = tp_debuginfod_fetch_source(
 			binary->finder, &binary->id, file);
 	}
@@ -157,7 +343,7 @@ const struct tp_source *tp_binary_source(struct tp_binary *binary,
 		return NULL;
 	slot = &sources->texts.items[index];
 	if (added)
-		*slot = load(binary, file);
+		*slot = load_packed(binary, file) ?: load(binary, file);
 	return *slot ? &(*slot)->source : NULL;
 }
 

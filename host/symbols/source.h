@@ -3,7 +3,7 @@
 #ifndef TP_SYMBOLS_SOURCE_H
 #define TP_SYMBOLS_SOURCE_H
 
-#include "lib/symbols/symbols.h"
+#include "host/symbols/symbols.h"
 
 struct tp_source {
 	char *path; /* where it was found */
@@ -20,9 +20,16 @@ int tp_finder_add_source_dir(struct tp_finder *finder, const char *folder);
 
 /*
  * The file of one of this binary's tp_lines, or NULL. After those two it tries
- * the sysroots, the path itself and debuginfod. The finder owns the result.
+ * the bundles, the sysroots, the path itself, the layouts of build trees and
+ * debuginfod. The finder owns the result.
  */
 const struct tp_source *tp_binary_source(struct tp_binary *binary,
 					 const char *file);
+
+#define TP_SOURCE_KEY_SIZE sizeof("source/01234567-01234567")
+
+/* The key for tp_finder_add_packed() of that file. Bundles store it. */
+void tp_binary_source_key(const struct tp_binary *binary, const char *file,
+			  char key[TP_SOURCE_KEY_SIZE]);
 
 #endif

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/symbols/tree.h"
+#include "host/symbols/private.h"
 
-#include <dirent.h>
-#include <limits.h>
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,7 +8,7 @@
 
 #include "lib/base/text.h"
 
-/* Nine in ten files of a build tree, which need not even be opened. */
+/* By its name alone. This spares opening most files of a build tree. */
 static bool is_plainly_no_binary(const char *name)
 {
 	static const char *const suffixes[] = {
@@ -55,7 +53,7 @@ static void add_file(struct tp_file_tree *tree, const char *path)
 		free(file.path);
 }
 
-/* A mounted root file system may bring these along. */
+/* A sysroot that is a mounted root file system may hold /proc and /sys. */
 static bool is_kernel_interface(const char *path)
 {
 	struct statfs status;
@@ -64,65 +62,19 @@ static bool is_kernel_interface(const char *path)
 					  status.f_type == SYSFS_MAGIC);
 }
 
-/* Links to files count. Links to folders don't: they loop, or lead out. */
-static unsigned char resolve_type(const char *path, unsigned char type)
+static bool is_worth_entering(const char *folder)
 {
-	struct stat status;
-
-	if (type == DT_UNKNOWN && !lstat(path, &status))
-		type = (unsigned char)IFTODT(status.st_mode);
-	if (type == DT_LNK && !stat(path, &status) && S_ISREG(status.st_mode))
-		return DT_REG;
-	return type;
+	return !tp_ends_with(folder, "/.git") && !is_kernel_interface(folder);
 }
 
-static void queue_folder(struct tp_names *queue, const char *path)
+void tp_file_tree_list(const char *root, struct tp_names *paths)
 {
-	char *copy = strdup(path);
-
-	if (copy && !tp_vec_push(&queue->list, copy))
-		free(copy);
-}
-
-static int is_wanted(const struct dirent *entry)
-{
-	const char *name = entry->d_name;
-
-	if (entry->d_type == DT_REG)
-		return is_worth_opening(name);
-	return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-	       strcmp(name, ".git") != 0;
-}
-
-static void add_folder(struct tp_file_tree *tree, const char *folder,
-		       struct tp_names *queue)
-{
-	struct dirent **entries;
-	char path[PATH_MAX];
-	int count;
-
-	if (is_kernel_interface(folder))
-		return;
-	count = scandir(folder, &entries, is_wanted, alphasort);
-	if (count < 0)
-		return;
-	for (int i = 0; i < count; i++) {
-		unsigned char type = DT_UNKNOWN;
-
-		if (!tp_format_path(path, "%s/%s", folder, entries[i]->d_name))
-			type = resolve_type(path, entries[i]->d_type);
-		if (type == DT_DIR)
-			queue_folder(queue, path);
-		else if (type == DT_REG && is_worth_opening(path))
-			add_file(tree, path);
-		free(entries[i]);
-	}
-	free(entries);
+	tp_list_tree_where(root, is_worth_entering, paths);
 }
 
 void tp_file_tree_index(struct tp_file_tree *tree)
 {
-	struct tp_names queue = { 0 };
+	struct tp_names paths = { 0 };
 	struct stat status;
 
 	if (tree->indexed)
@@ -131,10 +83,11 @@ void tp_file_tree_index(struct tp_file_tree *tree)
 	if (!stat(tree->root, &status) && S_ISREG(status.st_mode))
 		add_file(tree, tree->root);
 	else
-		queue_folder(&queue, tree->root);
-	for (size_t i = 0; i < queue.list.count; i++)
-		add_folder(tree, queue.list.items[i], &queue);
-	tp_names_free(&queue);
+		tp_file_tree_list(tree->root, &paths);
+	tp_vec_for_each(path, &paths.list)
+		if (is_worth_opening(*path))
+			add_file(tree, *path);
+	tp_names_free(&paths);
 }
 
 void tp_file_tree_uninit(struct tp_file_tree *tree)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -11,14 +10,14 @@
 
 #include "lib/base/io.h"
 #include "lib/device/device.h"
+#include "oprofile/control/opcontrol.h"
 #include "utils/common/message.h"
 #include "utils/tickctl/client.h"
-#include "utils/tickctl/oprofile/opcontrol.h"
+#include "utils/tickctl/verbs.h"
 
 #define LOCK_FILE "lock"
 #define LOG_FILE "samples/oprofiled.log"
 #define STATS_FOLDER "samples/current/stats"
-#define MAX_OPEN_FOLDERS 16
 
 static const char *session_dir(const struct opcontrol *control)
 {
@@ -78,22 +77,14 @@ static void leave_abi(const struct opcontrol *control)
 		leave_file(control, "abi", "little_endian 1\n");
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type,
-			struct FTW *place)
-{
-	return remove(path);
-}
-
 static int remove_tree(struct opcontrol *control, const char *name)
 {
 	char path[PATH_MAX];
+	int err = session_path(path, control, name) ? tp_remove_tree(path) : 0;
 
-	if (!session_path(path, control, name) ||
-	    !nftw(path, remove_entry, MAX_OPEN_FOLDERS,
-		  FTW_DEPTH | FTW_PHYS | FTW_MOUNT) ||
-	    errno == ENOENT)
+	if (!err || err == -ENOENT)
 		return 0;
-	return tp_fail_errno(&control->error, -errno, "cannot delete %s", path);
+	return tp_fail_errno(&control->error, err, "cannot delete %s", path);
 }
 
 static void remove_lock(const struct opcontrol *control, bool stale)
@@ -153,6 +144,7 @@ static int dump(struct opcontrol *control)
 		return tp_fail(
 			&control->error, err,
 			"no daemon is running, so there is nothing to dump; start one with --start");
+	warn_of_losses(&control->daemon);
 	if (!err)
 		leave_statistics(control);
 	return err;
@@ -161,21 +153,25 @@ static int dump(struct opcontrol *control)
 static int stop(struct opcontrol *control, bool shut_down)
 {
 	const char *folder = control->request.session_dir;
+	struct tp_status status;
 	int err;
 
 	if (!op_daemon_lives(control)) {
 		remove_lock(control, true);
 		fputs("Daemon not running\n", stderr);
-		return 0;
+		return control->daemon.died ? client_shutdown(folder, &status,
+							      &control->error) :
+					      0;
 	}
 	puts("Stopping profiling.");
 	err = client_stop(folder, &control->daemon, &control->error);
+	warn_of_losses(&control->daemon);
 	if (!err)
 		leave_statistics(control);
 	if (!shut_down)
 		return err;
 	puts("Killing daemon.");
-	err = client_shutdown(folder, NULL, &control->error);
+	err = client_shutdown(folder, &status, &control->error);
 	if (!err)
 		remove_lock(control, false);
 	return err;
@@ -209,9 +205,10 @@ static int reset(struct opcontrol *control)
 
 static int save(struct opcontrol *control)
 {
-	int err =
-		client_save(chosen_session_dir(control),
-			    control->request.save_name, NULL, &control->error);
+	struct tp_status status;
+	int err = client_save(chosen_session_dir(control),
+			      control->request.save_name, &status,
+			      &control->error);
 
 	if (err != -ENOENT)
 		return confirm_to_user(control, err);

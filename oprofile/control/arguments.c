@@ -6,33 +6,45 @@
 
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
+#include "oprofile/control/opcontrol.h"
 #include "utils/common/message.h"
-#include "utils/tickctl/oprofile/opcontrol.h"
-
-struct option;
+#include "utils/tickctl/verbs.h"
 
 struct parser {
-	struct op_request *request;
+	struct op_request request;
 	struct tp_daemonrc *rc;
 	bool warn;
 	struct tp_error *error;
-	const struct option *option;
+	const struct tp_option *option;
 	const char *value; /* NULL if there is none */
 };
 
-enum value_rule {
-	NO_VALUE,
-	NEEDS_VALUE,
-	MAY_HAVE_VALUE
+/* The codes of the settings' rows. Those before EVENT have a key in daemonrc. */
+enum setting {
+	CALLGRAPH,
+	IMAGE,
+	VMLINUX,
+	KERNEL_RANGE,
+	SESSION_DIR,
+	BUFFER_SIZE,
+	BUFFER_WATERSHED,
+	CPU_BUFFER_SIZE,
+	EVENT,
+	SEPARATE,
+	VERBOSE,
+	OBSOLETE,
+	REMOVED, /* OProfile's own last opcontrol had already dropped it */
 };
 
-struct option {
-	const char *name;
-	char letter;
-	enum value_rule value;
-	int (*take)(struct parser *parser);
-	enum op_action action;
-	const char *key; /* in daemonrc */
+static const char *const keys[EVENT] = {
+	[CALLGRAPH] = "CALLGRAPH",
+	[IMAGE] = "IMAGE_FILTER",
+	[VMLINUX] = "VMLINUX",
+	[KERNEL_RANGE] = "KERNEL_RANGE",
+	[SESSION_DIR] = "SESSION_DIR",
+	[BUFFER_SIZE] = "BUF_SIZE",
+	[BUFFER_WATERSHED] = "BUF_WATERSHED",
+	[CPU_BUFFER_SIZE] = "CPU_BUF_SIZE",
 };
 
 static int refuse(const struct parser *parser, const char *why)
@@ -51,74 +63,21 @@ static int set_key(struct parser *parser, const char *key, const char *value)
 	return 0;
 }
 
-static int take_action(struct parser *parser)
-{
-	struct op_request *request = parser->request;
-
-	if (request->action && request->action != parser->option->action)
-		return refuse(parser, "is a second action; give one at a time");
-	request->action = parser->option->action;
-	request->save_name = parser->value;
-	return 0;
-}
-
-static int take_list_events(struct parser *parser)
-{
-	parser->request->list_events = true;
-	return 0;
-}
-
-static int take_status(struct parser *parser)
-{
-	parser->request->status = true;
-	return 0;
-}
-
-static int take_setup(struct parser *parser)
-{
-	parser->request->setup = true;
-	return 0;
-}
-
-static int take_verbose(struct parser *parser)
-{
-	parser->request->verbose = true;
-	return 0;
-}
-
-static int take_setting(struct parser *parser)
-{
-	parser->request->has_settings = true;
-	return set_key(parser, parser->option->key,
-		       parser->value ? parser->value : "none");
-}
-
-static int take_session_dir(struct parser *parser)
-{
-	parser->request->session_dir = parser->value;
-	return set_key(parser, "SESSION_DIR", parser->value);
-}
-
 static int take_vmlinux(struct parser *parser)
 {
-	if (access(parser->value, F_OK) && strcmp(parser->value, "none") != 0)
+	const char *path = parser->value ? parser->value : "none";
+
+	if (access(path, F_OK) && strcmp(path, "none") != 0)
 		return refuse(
 			parser,
 			"does not exist; leave it out, as kernel functions are named without it");
-	return take_setting(parser);
-}
-
-static int take_image(struct parser *parser)
-{
-	if (!strcmp(parser->value, "all"))
-		parser->value = "";
-	return take_setting(parser);
+	return set_key(parser, keys[VMLINUX], path);
 }
 
 static int take_kernel_range(struct parser *parser)
 {
 	char *range = parser->rc->kernel_range;
-	int err = take_setting(parser);
+	int err = set_key(parser, keys[KERNEL_RANGE], parser->value);
 	char *comma = strchr(range, ',');
 	uint64_t start, end;
 
@@ -142,10 +101,9 @@ static int take_event(struct parser *parser)
 			return refuse(
 				parser,
 				"is obsolete; `opcontrol --list-events` shows what can be counted");
-	if (!parser->request->has_events)
+	if (!parser->request.has_events)
 		parser->rc->nr_events = 0;
-	parser->request->has_events = true;
-	parser->request->has_settings = true;
+	parser->request.has_events = true;
 	snprintf(key, sizeof(key), "CHOSEN_EVENTS_%u", parser->rc->nr_events++);
 	return set_key(parser, key, parser->value);
 }
@@ -159,7 +117,6 @@ static int take_separate(struct parser *parser)
 {
 	struct tp_daemonrc *rc = parser->rc;
 
-	parser->request->has_settings = true;
 	rc->separate_lib = rc->separate_kernel = 0;
 	rc->separate_thread = rc->separate_cpu = 0;
 	for (const char *word = parser->value; *word;) {
@@ -184,80 +141,136 @@ static int take_separate(struct parser *parser)
 	return 0;
 }
 
-static int take_obsolete(struct parser *parser)
+/* Notes the option for refuse(), and checks that it has a value if it should. */
+static int begin_option(struct parser *parser, const struct tp_option *option,
+			const char *value, struct tp_error *error)
 {
-	if (parser->warn)
-		print_warning("--%s is obsolete, and is ignored",
-			      parser->option->name);
-	parser->request->has_settings = true;
+	parser->option = option;
+	parser->value = value;
+	parser->error = error;
+	if (option->argument && option->argument[0] == '[')
+		return 0;
+	if (!option->argument == !value)
+		return 0;
+	return refuse(parser, value ? "takes no value" : "needs a value");
+}
+
+static int take_action(void *values, const struct tp_option *option,
+		       const char *value, struct tp_error *error)
+{
+	struct parser *parser = values;
+	struct op_request *request = &parser->request;
+	enum op_action action = (enum op_action)option->code;
+
+	if (begin_option(parser, option, value, error))
+		return -EINVAL;
+	if (request->action && request->action != action)
+		return refuse(parser, "is a second action; give one at a time");
+	request->action = action;
+	request->save_name = value;
 	return 0;
 }
 
-/* OProfile's own last opcontrol had already dropped these. */
-static int take_removed(struct parser *parser)
+static int take_setting(void *values, const struct tp_option *option,
+			const char *value, struct tp_error *error)
 {
-	return refuse(parser, "is obsolete; leave it out");
+	struct parser *parser = values;
+	enum setting setting = (enum setting)option->code;
+
+	if (begin_option(parser, option, value, error))
+		return -EINVAL;
+	if (setting == SESSION_DIR)
+		parser->request.session_dir = value;
+	else if (setting != VERBOSE)
+		parser->request.has_settings = true;
+	switch (setting) {
+	case IMAGE:
+		return set_key(parser, keys[IMAGE],
+			       strcmp(value, "all") ? value : "");
+	case VMLINUX:
+		return take_vmlinux(parser);
+	case KERNEL_RANGE:
+		return take_kernel_range(parser);
+	case EVENT:
+		return take_event(parser);
+	case SEPARATE:
+		return take_separate(parser);
+	case VERBOSE:
+		parser->request.verbose = true;
+		return 0;
+	case OBSOLETE:
+		if (parser->warn)
+			print_warning("--%s is obsolete, and is ignored",
+				      option->name);
+		return 0;
+	case REMOVED:
+		return refuse(parser, "is obsolete; leave it out");
+	default:
+		return set_key(parser, keys[setting], value);
+	}
 }
 
-static const struct option options[] = {
-	{ "init", .take = take_action, .action = OP_INIT },
-	{ "start-daemon", .take = take_action, .action = OP_START_DAEMON },
-	{ "start", 's', .take = take_action, .action = OP_START },
-	{ "dump", 'd', .take = take_action, .action = OP_DUMP },
-	{ "stop", 't', .take = take_action, .action = OP_STOP },
-	{ "shutdown", 'h', .take = take_action, .action = OP_SHUTDOWN },
-	{ "reset", .take = take_action, .action = OP_RESET },
-	{ "save", 0, NEEDS_VALUE, take_action, .action = OP_SAVE },
-	{ "deinit", .take = take_action, .action = OP_DEINIT },
-	{ "list-events", 'l', .take = take_list_events },
-	{ "status", .take = take_status },
-	{ "setup", .take = take_setup },
-	{ "verbose", 'V', MAY_HAVE_VALUE, .take = take_verbose },
-	{ "event", 'e', NEEDS_VALUE, .take = take_event },
-	{ "separate", 'p', NEEDS_VALUE, .take = take_separate },
-	{ "callgraph", 'c', NEEDS_VALUE, take_setting, .key = "CALLGRAPH" },
-	{ "image", 'i', NEEDS_VALUE, take_image, .key = "IMAGE_FILTER" },
-	{ "vmlinux", 0, NEEDS_VALUE, take_vmlinux, .key = "VMLINUX" },
-	{ "no-vmlinux", .take = take_setting, .key = "VMLINUX" },
-	{ "kernel-range", 0, NEEDS_VALUE, take_kernel_range,
-	  .key = "KERNEL_RANGE" },
-	{ "session-dir", 0, NEEDS_VALUE, .take = take_session_dir },
-	{ "buffer-size", 0, NEEDS_VALUE, take_setting, .key = "BUF_SIZE" },
-	{ "buffer-watershed", 0, NEEDS_VALUE, take_setting,
-	  .key = "BUF_WATERSHED" },
-	{ "cpu-buffer-size", 0, NEEDS_VALUE, take_setting,
-	  .key = "CPU_BUF_SIZE" },
-	{ "xen", 0, NEEDS_VALUE, .take = take_obsolete },
-	{ "active-domains", 0, NEEDS_VALUE, .take = take_obsolete },
-	{ "s390hwsampbufsize", 0, NEEDS_VALUE, .take = take_obsolete },
-	{ "note-table-size", 0, MAY_HAVE_VALUE, .take = take_removed },
-	{ "xen-range", 0, MAY_HAVE_VALUE, .take = take_removed },
+#define ROW(name, letter, argument_, code_, help_) \
+	name, letter, .argument = argument_, .help = help_, .code = code_
+#define UNNEEDED "accepted and saved, but not needed"
+
+static const struct tp_option actions[] = {
+	{ ROW("init", 0, NULL, OP_INIT, "load the driver") },
+	{ ROW("start-daemon", 0, NULL, OP_START_DAEMON,
+	      "start the daemon, with sampling off") },
+	{ ROW("start", 's', NULL, OP_START, "start sampling") },
+	{ ROW("dump", 'd', NULL, OP_DUMP, "write out all samples so far") },
+	{ ROW("stop", 't', NULL, OP_STOP, "stop sampling") },
+	{ ROW("shutdown", 'h', NULL, OP_SHUTDOWN,
+	      "stop sampling and end the daemon") },
+	{ ROW("reset", 0, NULL, OP_RESET,
+	      "delete the current session's samples") },
+	{ ROW("save", 0, "NAME", OP_SAVE, "rename the current session") },
+	{ ROW("deinit", 0, NULL, OP_DEINIT,
+	      "shut down, and unload the driver") },
+	{ 0 }
 };
 
-static const struct option *find_option(const char *word, size_t length)
-{
-	for (size_t i = 0; word[0] == '-' && i < ARRAY_SIZE(options); i++) {
-		const struct option *option = &options[i];
+static const struct tp_option settings[] = {
+	{ ROW("event", 'e', "SPEC", EVENT,
+	      "name:count[:unitmask[:kernel[:user]]], or default") },
+	{ ROW("separate", 'p', "LIST", SEPARATE,
+	      "none, lib, kernel, thread, cpu or all") },
+	{ ROW("callgraph", 'c', "N", CALLGRAPH, "keep up to N callers") },
+	{ ROW("image", 'i', "LIST", IMAGE,
+	      "keep only these programs and libraries, or all") },
+	{ ROW("session-dir", 0, "DIR", SESSION_DIR,
+	      "where samples/ goes (/var/lib/oprofile)") },
+	{ ROW("vmlinux", 0, "FILE", VMLINUX, UNNEEDED) },
+	{ ROW("no-vmlinux", 0, NULL, VMLINUX, UNNEEDED) },
+	{ ROW("kernel-range", 0, "START,END", KERNEL_RANGE, UNNEEDED) },
+	{ ROW("buffer-size", 0, "N", BUFFER_SIZE, UNNEEDED) },
+	{ ROW("buffer-watershed", 0, "N", BUFFER_WATERSHED, UNNEEDED) },
+	{ ROW("cpu-buffer-size", 0, "N", CPU_BUFFER_SIZE, UNNEEDED) },
+	{ ROW("verbose", 'V', "[LIST]", VERBOSE, NULL) },
+	{ ROW("xen", 0, "FILE", OBSOLETE, NULL) },
+	{ ROW("active-domains", 0, "LIST", OBSOLETE, NULL) },
+	{ ROW("s390hwsampbufsize", 0, "N", OBSOLETE, NULL) },
+	{ ROW("note-table-size", 0, "[N]", REMOVED, NULL) },
+	{ ROW("xen-range", 0, "[RANGE]", REMOVED, NULL) },
+	{ 0 }
+};
 
-		if (word[1] == '-' ?
-			    is_word(word + 2, length - 2, option->name) :
-			    length == 2 && word[1] == option->letter)
-			return option;
-	}
-	return NULL;
-}
+static const struct tp_option_group action_group = { actions, "Actions",
+						     .set = take_action };
+static const struct tp_option_group setting_group = { settings, "Settings",
+						      .set = take_setting };
 
-/* Returns the word after the option and its value. */
-static char **take_value(struct parser *parser, char **word)
-{
-	const char *equals = strchr(*word, '=');
-
-	parser->value = equals ? equals + 1 : NULL;
-	if (!equals && parser->option->value != NO_VALUE && word[1] &&
-	    word[1][0] != '-')
-		parser->value = *++word;
-	return word + 1;
-}
+const struct tp_option opcontrol_options[] = {
+	{ "status", 0, TP_FLAG(parser, request.status),
+	  .help = "show the state and the settings" },
+	{ "list-events", 'l', TP_FLAG(parser, request.list_events),
+	  .help = "show what this CPU can count" },
+	{ "setup", 0, TP_FLAG(parser, request.setup) },
+	{ TP_GROUP(action_group, 0) },
+	{ TP_GROUP(setting_group, 0) },
+	{ 0 }
+};
 
 static int check_request(const struct op_request *request,
 			 struct tp_error *error)
@@ -281,29 +294,18 @@ int op_parse_arguments(char **argv, struct op_request *request,
 		       struct tp_daemonrc *rc, bool warn,
 		       struct tp_error *error)
 {
-	struct parser parser = {
-		.request = request, .rc = rc, .warn = warn, .error = error
-	};
+	const struct tp_command *command = &opcontrol_verb.command;
+	struct parser parser = { .rc = rc, .warn = warn };
+	struct tp_arguments arguments;
+	int result =
+		tp_command_parse(command, argv, &parser, &arguments, error);
 
-	*request = (struct op_request){ 0 };
-	for (char **word = argv + 1; *word && !request->list_events;) {
-		int err;
-
-		parser.option = find_option(*word, strcspn(*word, "="));
-		if (!parser.option)
-			return tp_fail(
-				error, -EINVAL,
-				"unknown option '%s'; see `opcontrol --help`",
-				*word);
-		word = take_value(&parser, word);
-		if (parser.option->value == NEEDS_VALUE &&
-		    (!parser.value || !*parser.value))
-			return refuse(&parser, "needs a value");
-		if (parser.option->value == NO_VALUE && parser.value)
-			return refuse(&parser, "takes no value");
-		err = parser.option->take(&parser);
-		if (err)
-			return err;
-	}
-	return request->list_events ? 0 : check_request(request, error);
+	tp_command_release(command, &parser, &arguments);
+	*request = parser.request;
+	if (result > 0)
+		return result;
+	/* As in OProfile, --list-events wins over whatever follows it. */
+	if (request->list_events)
+		return 0;
+	return result ? result : check_request(request, error);
 }

@@ -1,50 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickctl/oprofile/opcontrol.h"
+#include "oprofile/control/opcontrol.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "utils/tickctl/client.h"
 #include "utils/tickctl/verbs.h"
-
-static const char help[] =
-	"Usage: opcontrol [SETTING]... [ACTION]\n"
-	"\n"
-	"Controls tickprof with OProfile's options. Settings are saved for later calls.\n"
-	"\n"
-	"Actions:\n"
-	"  --init, --deinit        load the driver; shut down and unload it\n"
-	"  --start-daemon          start the daemon, with sampling off\n"
-	"  -s, --start             start sampling\n"
-	"  -d, --dump              write out all samples so far\n"
-	"  -t, --stop              stop sampling\n"
-	"  -h, --shutdown          stop sampling and end the daemon\n"
-	"  --reset                 delete the current session's samples\n"
-	"  --save=NAME             rename the current session\n"
-	"  --status                show the state and the settings\n"
-	"  -l, --list-events       show what this CPU can count\n"
-	"Settings:\n"
-	"  -e, --event=SPEC        name:count[:unitmask[:kernel[:user]]], or default\n"
-	"  -p, --separate=LIST     none, lib, kernel, thread, cpu or all\n"
-	"  -c, --callgraph=N       keep up to N callers\n"
-	"  -i, --image=LIST        keep only these programs and libraries, or all\n"
-	"  --session-dir=DIR       where samples/ goes (/var/lib/oprofile)\n"
-	"Accepted and saved, but not needed: --vmlinux=FILE, --no-vmlinux,\n"
-	"--kernel-range, --buffer-size, --buffer-watershed, --cpu-buffer-size.\n"
-	"\n"
-	"Example:\n"
-	"  opcontrol --callgraph=8 --start; ./benchmark; opcontrol --shutdown\n";
-
-static bool has_word(char **argv, const char *long_form, const char *short_form)
-{
-	while (*++argv)
-		if (!strcmp(*argv, long_form) || !strcmp(*argv, short_form))
-			return true;
-	return false;
-}
 
 static void print_if_set(const char *label, uint32_t value)
 {
@@ -106,6 +69,7 @@ static int run(struct opcontrol *control, char **argv)
 		err = op_load_settings(control, changes);
 	if (!err && request->status) {
 		print_status(control);
+		warn_of_losses(&control->daemon);
 		return 0;
 	}
 	if (!err)
@@ -118,22 +82,36 @@ static int run(struct opcontrol *control, char **argv)
 	return err ? err : op_perform(control);
 }
 
-int verb_opcontrol(int argc, char **argv)
+static int opcontrol_main(char **argv)
 {
 	static char ophelp[] = "ophelp";
 	struct opcontrol control = { 0 };
-	int err;
+	int result = TP_WANTS_HELP;
 
-	if (argc < 2 || has_word(argv, "--help", "-?"))
-		return fputs(help, stderr) < 0;
-	if (has_word(argv, "--version", "-v"))
-		return puts("opcontrol: oprofile 0.9.9 compatible, from " PACKAGE_STRING) <
-		       0;
 	/* Mistakes are found first, on the defaults, while nothing has changed. */
 	tp_daemonrc_init(&control.rc);
-	err = op_parse_arguments(argv, &control.request, &control.rc, true,
-				 &control.error);
-	if (!err && control.request.list_events)
-		return verb_ophelp(1, (char *[]){ ophelp, NULL });
-	return exit_status(err ? err : run(&control, argv), &control.error);
+	if (argv[1])
+		result = op_parse_arguments(argv, &control.request, &control.rc,
+					    true, &control.error);
+	if (result == TP_WANTS_HELP)
+		return print_help(stderr, &opcontrol_verb.command);
+	if (result)
+		return verb_answer(&opcontrol_verb, result, &control.error);
+	if (control.request.list_events)
+		return ophelp_verb.main((char *[]){ ophelp, NULL });
+	return exit_status(run(&control, argv), &control.error);
 }
+
+const struct verb opcontrol_verb = {
+	.command.name = "opcontrol",
+	.command.synopsis = "[SETTING]... [ACTION]",
+	.command.description =
+		"Controls tickprof with OProfile's options. Settings are saved for later calls.\n",
+	.command.examples =
+		"  opcontrol --callgraph=8 --start; ./benchmark; opcontrol --shutdown\n",
+	.command.version =
+		"opcontrol: oprofile 0.9.9 compatible, from " PACKAGE_STRING,
+	.command.options = opcontrol_options,
+	.main = opcontrol_main,
+	.misuse_status = EXIT_FAILURE,
+};

@@ -7,7 +7,10 @@
 #define TICKCTL_OPROFILE_OPCONTROL_H
 
 #include "lib/control/status.h"
-#include "lib/oprofile/daemonrc.h"
+#include "oprofile/files/daemonrc.h"
+#include "utils/common/verb.h"
+
+extern const struct verb opcontrol_verb, ophelp_verb;
 
 enum op_action {
 	OP_NO_ACTION,
@@ -36,12 +39,18 @@ struct op_request {
 
 struct opcontrol {
 	struct op_request request;
-	struct tp_daemonrc rc;
-	struct tp_status daemon;
 	struct tp_error error;
+	struct tp_status daemon;
+	struct tp_daemonrc
+		rc; /* last, so that its size costs no code elsewhere */
 };
 
-/* Applies the settings to `rc`. Obsolete options are warned of if `warn`. */
+extern const struct tp_option opcontrol_options[];
+
+/*
+ * Applies the settings to `rc`, and returns as tp_command_parse() does. Obsolete
+ * options are warned of if `warn`.
+ */
 int op_parse_arguments(char **argv, struct op_request *request,
 		       struct tp_daemonrc *rc, bool warn,
 		       struct tp_error *error);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `ophelp`: the event tables, with OProfile's options and in its layout. */
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "oprofile/control/opcontrol.h"
 #include "utils/common/message.h"
 #include "utils/tickctl/event_options.h"
 #include "utils/tickctl/verbs.h"
@@ -13,35 +13,11 @@
 #define TAB_WIDTH 8
 #define LINE_WIDTH 80
 
-static const char help[] =
-	"Usage: ophelp [OPTION]... [EVENT]...\n\n"
-	"Lists the events, or prints the code of one. See also `tickctl events`.\n\n"
-	"  -c, --cpu-type=TYPE      use this table, such as arm/armv7-ca9\n"
-	"  -r, --get-cpu-type       print the CPU's name\n"
-	"  -d, --get-default-event  print the default event\n"
-	"  -e, --check-events       print the counter that each EVENT would get\n"
-	"  -u, --unit-mask          print the unit mask of EVENT\n"
-	"  -E, --extra-mask         print the extra bits of that mask\n"
-	"  -X, --xml                list the events as XML\n"
-	"  -i, --ignore-count, --callgraph=N\n"
-	"                           accepted; no count is too small\n"
-	"  -v, --version\n"
-	"\nExample:\n"
-	"  ophelp --check-events CPU_CYCLES:100000\n";
-
-static const struct option long_options[] = {
-	{ "cpu-type", required_argument, NULL, 'c' },
-	{ "get-cpu-type", no_argument, NULL, 'r' },
-	{ "get-default-event", no_argument, NULL, 'd' },
-	{ "check-events", no_argument, NULL, 'e' },
-	{ "unit-mask", no_argument, NULL, 'u' },
-	{ "extra-mask", no_argument, NULL, 'E' },
-	{ "callgraph", required_argument, NULL, 'i' },
-	{ "ignore-count", no_argument, NULL, 'i' },
-	{ "xml", no_argument, NULL, 'X' },
-	{ "version", no_argument, NULL, 'v' },
-	{ "help", no_argument, NULL, 'h' },
-	{ 0 },
+struct options {
+	const char *cpu_type;
+	int action; /* the letter of its option, or 0 */
+	const char *callgraph;
+	bool ignore_count;
 };
 
 /* Prints words at *column, going on under `indent` when a line is full. */
@@ -185,7 +161,7 @@ static void list_events(const struct tp_selection *selection, bool xml)
 }
 
 static int print_of_events(struct tp_selection *selection, int action,
-			   char **specs, struct tp_error *error)
+			   const char **specs, struct tp_error *error)
 {
 	const struct tp_choice *first = selection->choices;
 	int result = 0;
@@ -223,7 +199,7 @@ static int print_default(struct tp_selection *selection, struct tp_error *error)
 	return result;
 }
 
-static int act(struct tp_selection *selection, int action, char **specs,
+static int act(struct tp_selection *selection, int action, const char **specs,
 	       struct tp_error *error)
 {
 	const struct tickprof_counter_info *pmu = tp_selection_pmu(selection);
@@ -243,10 +219,11 @@ static int act(struct tp_selection *selection, int action, char **specs,
 	return 0;
 }
 
-static int run(const char *cpu_type, int action, char **specs)
+static int run(const char *cpu_type, int action, const char **specs)
 {
-	struct event_options options = { .dirs = { getenv(
-						 "OPROFILE_EVENTS_DIR") } };
+	const char *folder = getenv("OPROFILE_EVENTS_DIR");
+	struct event_options options = { .dirs.items = &folder,
+					 .dirs.count = folder && *folder };
 	struct tp_selection selection;
 	struct tp_error error;
 	int result;
@@ -256,7 +233,6 @@ static int run(const char *cpu_type, int action, char **specs)
 				     "Using timer interrupt.");
 		return EXIT_SUCCESS;
 	}
-	options.nr_dirs = options.dirs[0] && *options.dirs[0];
 	result = open_listing(&selection, &options, cpu_type, &error);
 	if (!result)
 		result = act(&selection, action, specs, &error);
@@ -264,30 +240,56 @@ static int run(const char *cpu_type, int action, char **specs)
 	return exit_status(result, &error);
 }
 
-int verb_ophelp(int argc, char **argv)
+static int ophelp_main(char **argv)
 {
-	const char *cpu_type = NULL;
-	int action = 0, option;
+	const struct tp_command *command = &ophelp_verb.command;
+	struct options options = { 0 };
+	struct tp_arguments arguments;
+	struct tp_error error;
+	int result =
+		tp_command_parse(command, argv, &options, &arguments, &error);
 
-	opterr = 0;
-	while ((option = getopt_long(argc, argv, "c:rdeuEiXvh", long_options,
-				     NULL)) != -1) {
-		if (option == 'h' ||
-		    (option == '?' && !strcmp(argv[optind - 1], "-?")))
-			return fputs(help, stdout) < 0;
-		if (option == 'v')
-			return puts("ophelp: oprofile 0.9.9 compatible, tickprof " PACKAGE_VERSION) <
-			       0;
-		if (option == '?') {
-			print_error(
-				"'%s' is unknown or lacks its value; see `ophelp --help`",
-				argv[optind - 1]);
-			return EXIT_FAILURE;
-		}
-		if (option == 'c')
-			cpu_type = optarg;
-		else if (option != 'i')
-			action = option;
-	}
-	return run(cpu_type, action, &argv[optind]);
+	if (result == -ENOENT)
+		tp_fail(&error, result,
+			"'%s' is unknown or lacks its value; see `ophelp --help`",
+			arguments.last_word);
+	result = result ? verb_answer(&ophelp_verb, result, &error) :
+			  run(options.cpu_type, options.action,
+			      arguments.operands);
+	tp_command_release(command, &options, &arguments);
+	return result;
 }
+
+#define ACTION(name, letter, help_) \
+	name, letter, TP_MODE(options, action), .help = help_, .code = letter
+
+static const struct tp_option table[] = {
+	{ "cpu-type", 'c', TP_TEXT(options, cpu_type), "TYPE",
+	  "use this table, such as arm/armv7-ca9" },
+	{ ACTION("get-cpu-type", 'r', "print the CPU's name") },
+	{ ACTION("get-default-event", 'd', "print the default event") },
+	{ ACTION("check-events", 'e',
+		 "print the counter that each EVENT would get") },
+	{ ACTION("unit-mask", 'u', "print the unit mask of EVENT") },
+	{ ACTION("extra-mask", 'E', "print the extra bits of that mask") },
+	{ ACTION("xml", 'X', "list the events as XML") },
+	{ "ignore-count", 'i', TP_FLAG(options, ignore_count),
+	  .help = "accepted; no count is too small" },
+	{ "callgraph", 0, TP_TEXT(options, callgraph), "N",
+	  "accepted; no count is too small" },
+	{ 0 }
+};
+
+const struct verb ophelp_verb = {
+	.command.name = "ophelp",
+	.command.synopsis = "[OPTION]... [EVENT]...",
+	.command.description =
+		"Lists the events, or prints the code of one. See also `tickctl events`.\n",
+	.command.examples = "  ophelp --check-events CPU_CYCLES:100000\n",
+	.command.version =
+		"ophelp: oprofile 0.9.9 compatible, tickprof " PACKAGE_VERSION,
+	.command.options = table,
+	.command.operands = TP_ANY_OPERANDS,
+	.main = ophelp_main,
+	.misuse_status = EXIT_FAILURE,
+};

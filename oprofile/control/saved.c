@@ -11,8 +11,8 @@
 #include "lib/device/device.h"
 #include "lib/events/selection.h"
 #include "lib/samplefile/format.h"
+#include "oprofile/control/opcontrol.h"
 #include "utils/common/message.h"
-#include "utils/tickctl/oprofile/opcontrol.h"
 
 /* Where OProfile kept them, whatever $HOME is. */
 #define FOLDER "/root/.oprofile"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/oprofile/daemonrc.h"
+#include "oprofile/files/daemonrc.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -121,7 +121,7 @@ int tp_daemonrc_set(struct tp_daemonrc *rc, const char *name, const char *value,
 	return -ENOENT;
 }
 
-/* Takes off quotes and a comment. What else is there fails as a value. */
+/* Strips quotes and a comment. Other shell syntax then fails to parse. */
 static char *bare_value(char *text)
 {
 	size_t length;
@@ -146,7 +146,7 @@ static bool is_obsolete(const char *key)
 	return false;
 }
 
-/* A hand that adds or removes an event seldom mends NR_CHOSEN too. */
+/* People who edit the events by hand often leave NR_CHOSEN as it was. */
 static void settle_events(struct tp_daemonrc *rc, bool count_given,
 			  const char *file, const struct tp_log *log)
 {

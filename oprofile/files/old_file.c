@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/oprofile/old_file.h"
+#include "oprofile/files/old_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,8 +14,8 @@
 #define BUCKET_SIZE 4
 #define HIGHEST_MHZ 1e6
 
-/* The offsets of the fields that move. Each anon start is 8 bytes. */
-struct layout {
+/* The offsets of the fields that differ between layouts. */
+struct header_layout {
 	uint8_t version;
 	uint8_t size;
 	uint8_t mhz; /* the time stamp follows it, then the callee's flag */
@@ -23,15 +23,19 @@ struct layout {
 	uint8_t anon_starts;
 };
 
-static const struct layout layouts[] = {
+static const struct header_layout layouts[] = {
 	{ 0x11, 88, 32, 8, 64 }, { 0x11, 88, 32, 4, 64 },
 	{ 0x11, 76, 28, 4, 56 }, { 0x12, 88, 32, 8, 64 },
 	{ 0x12, 80, 28, 8, 60 }, { 0x13, 72, 32, 8, 56 },
 	{ 0x13, 64, 28, 8, 48 },
 };
 
-/* No header gives its own size; the table after it must fill the file. */
-static bool table_fits(struct tp_cursor cursor, const struct layout *layout)
+/*
+ * A header does not record its size, so accept a layout only if the table after
+ * it then fills the file exactly.
+ */
+static bool table_fits(struct tp_cursor cursor,
+		       const struct header_layout *layout)
 {
 	uint64_t capacity;
 
@@ -47,7 +51,8 @@ static bool table_fits(struct tp_cursor cursor, const struct layout *layout)
  * 4 and then the callee's flag. A real stamp has nothing in its upper half,
  * and only kernel images, whose callees are kernel code too, may lack one.
  */
-static bool stamp_fits(struct tp_cursor cursor, const struct layout *layout)
+static bool stamp_fits(struct tp_cursor cursor,
+		       const struct header_layout *layout)
 {
 	uint32_t first, second;
 
@@ -59,8 +64,8 @@ static bool stamp_fits(struct tp_cursor cursor, const struct layout *layout)
 	return cursor.big_endian ? !first && second != 1 : !second;
 }
 
-static const struct layout *find_layout(const struct tp_cursor *cursor,
-					uint32_t version)
+static const struct header_layout *find_layout(const struct tp_cursor *cursor,
+					       uint32_t version)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
 		if (layouts[i].version == version &&
@@ -71,7 +76,7 @@ static const struct layout *find_layout(const struct tp_cursor *cursor,
 }
 
 static void read_header(struct tp_old_file *file, struct tp_cursor *cursor,
-			const struct layout *layout)
+			const struct header_layout *layout)
 {
 	uint64_t mhz_bits;
 
@@ -97,7 +102,7 @@ int tp_old_file_parse(struct tp_old_file *file, const void *bytes, size_t size,
 {
 	struct tp_cursor cursor = tp_cursor_over(bytes, size, false);
 	const uint8_t *start = tp_get_bytes(&cursor, 8);
-	const struct layout *layout;
+	const struct header_layout *layout;
 	uint32_t capacity, in_use;
 
 	if (!start || memcmp(start, MAGIC, 4) != 0)

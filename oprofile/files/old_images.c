@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/oprofile/old_images.h"
+#include "oprofile/files/old_images.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,12 +7,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "host/profile/builder.h"
 #include "lib/base/text.h"
 #include "lib/elf/elf.h"
-#include "lib/profile/builder.h"
-#include "lib/profile/load.h"
 
-#define WINDOW_MASK (~(uint64_t)UINT32_MAX)
+#define HIGH_HALF (~(uint64_t)UINT32_MAX)
 
 static int add_all(struct tp_names *to, const struct tp_names *from)
 {
@@ -133,7 +132,7 @@ static bool is_as_sampled(const struct tp_old_binary *binary, const char *path)
 	       mtime == binary->sampled_mtime;
 }
 
-/* Only the time stamp can tell namesakes apart; else a name must be unique. */
+/* Takes a file of the right name and time stamp, else the only one so named. */
 static const char *search_trees(struct tp_old_images *images,
 				const struct tp_old_binary *binary)
 {
@@ -195,7 +194,7 @@ static int locate(struct tp_old_images *images, struct tp_old_binary *binary,
 	return tp_format_path(path, "%s", found);
 }
 
-/* Gives the image the file's own id, so that the finder takes it from here. */
+/* Gives the image this file's id, so that the finder will accept the file. */
 static void identify(struct tp_old_binary *binary, struct tp_elf *elf)
 {
 	int size = tp_elf_build_id(elf, binary->id);
@@ -333,7 +332,7 @@ uint32_t tp_old_images_image(struct tp_old_images *images, uint32_t index,
 	struct tp_image image = binary->image;
 	uint32_t added;
 
-	image.base += key & WINDOW_MASK;
+	image.base += key & HIGH_HALF;
 	if (binary->id_is_build_id)
 		image.build_id = id;
 	else

@@ -3,8 +3,8 @@
 #ifndef TP_OPROFILE_OLD_IMAGES_H
 #define TP_OPROFILE_OLD_IMAGES_H
 
-#include "lib/oprofile/old_path.h"
-#include "lib/oprofile/old_session.h"
+#include "oprofile/files/old_path.h"
+#include "oprofile/files/old_session.h"
 
 struct tp_old_binary {
 	struct tp_image image; /* its base is where key 0 lies */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/oprofile/old_path.h"
+#include "oprofile/files/old_path.h"
 
 #include <string.h>
 

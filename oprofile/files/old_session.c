@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/oprofile/old_session.h"
+#include "oprofile/files/old_session.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "host/profile/builder.h"
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
-#include "lib/oprofile/old_file.h"
-#include "lib/oprofile/old_images.h"
-#include "lib/profile/builder.h"
-#include "lib/profile/load.h"
+#include "oprofile/files/old_file.h"
+#include "oprofile/files/old_images.h"
 
 static const char *const sample_trees[] = { "{kern}", "{root}" };
 
@@ -233,7 +232,10 @@ static int read_file(struct loader *loader, const char *path,
 				 loader->bytes.size, why);
 }
 
-/* A binary may be needed before the file that says how old it was. */
+/*
+ * A first pass collects the time stamps, because a binary may be looked for
+ * before the sample file that holds its stamp is read.
+ */
 static int note_stamp(struct loader *loader, const char *path)
 {
 	struct tp_error why;
@@ -332,3 +334,20 @@ int tp_old_session_load(struct tp_profile *profile, const char *folder,
 	settle_account(&loader);
 	return 0;
 }
+
+/* A board that ran both profilers has both kinds of file in one folder. */
+static int load_folder(struct tp_profile *profile, struct tp_reader *reader,
+		       const char *folder, struct tp_error *error)
+{
+	int err = tp_old_session_load(profile, folder, NULL, error);
+
+	if (err)
+		return err;
+	err = tp_reader_read_path(reader, folder, error);
+	return err == -ENODATA ? 0 : err;
+}
+
+const struct tp_input_kind tp_old_session_kind = {
+	.recognise = tp_old_session_recognise,
+	.load = load_folder,
+};

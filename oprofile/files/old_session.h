@@ -3,8 +3,8 @@
 #ifndef TP_OPROFILE_OLD_SESSION_H
 #define TP_OPROFILE_OLD_SESSION_H
 
+#include "host/input/load.h"
 #include "lib/base/io.h"
-#include "lib/profile/profile.h"
 
 #define TP_OLD_SOURCE "oprofile"
 #define TP_OLD_TIMER_EVENT "TIMER"
@@ -26,5 +26,8 @@ bool tp_old_session_recognise(const char *folder);
 int tp_old_session_load(struct tp_profile *profile, const char *folder,
 			const struct tp_old_search *search,
 			struct tp_error *error);
+
+/* For tp_loader_accept(). */
+extern const struct tp_input_kind tp_old_session_kind;
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/oprofile/spec.h"
+#include "oprofile/files/spec.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -8,7 +8,7 @@
 
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
-#include "lib/oprofile/old_path.h"
+#include "oprofile/files/old_path.h"
 
 #define ANY "all"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "utils/tickprof/oprofile/opreport.h"
+#include "oprofile/report/opreport.h"
 
 struct ordering {
 	const enum sort_key *keys;
@@ -19,11 +19,11 @@ const char *op_file_name(const struct opreport *report, const char *path)
 }
 
 int op_add_entry(const struct opreport *report, struct op_entries *entries,
-		 const struct tp_view_row *row, const uint64_t *counts)
+		 const struct tp_sheet_row *row, const uint64_t *counts)
 {
 	struct op_entry entry = { .row = row, .counts = counts };
 
-	if (row->binary && (report->debug_info || report->sort) &&
+	if (row->binary && (report->debug_info || report->sort.count) &&
 	    !tp_binary_line(row->binary, row->address, &entry.line))
 		entry.line = (struct tp_line){ 0 };
 	return tp_vec_push(&entries->list, entry) ? 0 : -ENOMEM;
@@ -35,14 +35,15 @@ double op_entry_change(const struct opreport *report,
 	const struct op_command *command = &report->command;
 	double now =
 		percent_of(entry->counts[column],
-			   command->current.view.columns.items[column].total);
-	double then = percent_of(entry->old_counts[column],
-				 command->old.view.columns.items[column].total);
+			   command->current.sheet.columns.items[column].total);
+	double then =
+		percent_of(entry->old_counts[column],
+			   command->old.sheet.columns.items[column].total);
 
 	return then > 0 ? 100 * (now - then) / then : 0;
 }
 
-static int number_row(struct tp_intern *names, const struct tp_view_row *row,
+static int number_row(struct tp_intern *names, const struct tp_sheet_row *row,
 		      uint32_t *id)
 {
 	struct tp_buffer key = { 0 };
@@ -70,7 +71,7 @@ static int pair_with_old(const struct opreport *report,
 		if (err > 0 && !tp_vec_push(&entry_of, i))
 			err = -ENOMEM;
 	}
-	tp_vec_for_each(row, &report->command.old.view.rows) {
+	tp_vec_for_each(row, &report->command.old.sheet.rows) {
 		struct op_entry *entry = NULL;
 
 		if (err >= 0)
@@ -104,13 +105,14 @@ static bool passes_threshold(const struct opreport *report,
 		       command->threshold;
 	return entry->change != OP_UNCOMPARED ||
 	       percent_of(entry->counts[0],
-			  command->current.view.columns.items[0].total) >=
+			  command->current.sheet.columns.items[0].total) >=
 		       command->threshold;
 }
 
-static bool is_empty(const struct tp_view *view, const struct tp_view_row *row)
+static bool is_empty(const struct tp_sheet *sheet,
+		     const struct tp_sheet_row *row)
 {
-	for (size_t i = 0; i < view->columns.count; i++)
+	for (size_t i = 0; i < sheet->columns.count; i++)
 		if (row->counts[i])
 			return false;
 	return !row->callers.count && !row->callees.count;
@@ -118,12 +120,12 @@ static bool is_empty(const struct tp_view *view, const struct tp_view_row *row)
 
 int op_list_entries(const struct opreport *report, struct op_entries *entries)
 {
-	const struct tp_view *view = &report->command.current.view;
+	const struct tp_sheet *sheet = &report->command.current.sheet;
 	size_t nr_kept = 0;
 	int err = 0;
 
-	tp_vec_for_each(row, &view->rows)
-		if (!err && !is_empty(view, row))
+	tp_vec_for_each(row, &sheet->rows)
+		if (!err && !is_empty(sheet, row))
 			err = op_add_entry(report, entries, row, row->counts);
 	if (!err && report->command.specs.differential)
 		err = pair_with_old(report, entries);
@@ -178,20 +180,17 @@ void op_sort_entries(struct op_entries *entries, const enum sort_key *order,
 {
 	struct ordering ordering = { order, reverse };
 
-	if (entries->list.count)
-		qsort_r(entries->list.items, entries->list.count,
-			sizeof(*entries->list.items), compare_entries,
-			&ordering);
+	tp_vec_sort_with(&entries->list, compare_entries, &ordering);
 }
 
-int op_list_calls(const struct opreport *report, const struct tp_view_row *row,
+int op_list_calls(const struct opreport *report, const struct tp_sheet_row *row,
 		  bool callees, struct op_entries *entries)
 {
 	static const enum sort_key by_count[NR_SORT_KEYS] = {
 		SORT_SAMPLE, SORT_IMAGE, SORT_APPLICATION,
 		SORT_SYMBOL, SORT_DEBUG, SORT_ADDRESS,
 	};
-	const struct tp_view_call *calls =
+	const struct tp_sheet_call *calls =
 		callees ? row->callees.items : row->callers.items;
 	size_t nr_calls = callees ? row->callees.count : row->callers.count;
 	int err = 0;

@@ -4,16 +4,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "utils/tickprof/oprofile/opreport.h"
+#include "oprofile/report/opreport.h"
 
 #define TITLE_WIDTH 17
 
 static const enum sort_key by_count[NR_SORT_KEYS] = { SORT_SAMPLE, SORT_IMAGE };
 
 static void print_title(const struct opreport *report,
-			const struct tp_view_column *column)
+			const struct tp_sheet_column *column)
 {
-	unsigned int axes = report->command.current.view.axes;
+	unsigned int axes = report->command.current.sheet.axes;
 	char title[TP_MESSAGE_SIZE];
 
 	if (axes & TP_AXIS_CPU)
@@ -37,17 +37,17 @@ static void print_titles(const struct opreport *report, const char *indent)
 {
 	static const char *const lines[] = { "  samples|      %|",
 					     "------------------" };
-	const struct tp_view *view = &report->command.current.view;
+	const struct tp_sheet *sheet = &report->command.current.sheet;
 	FILE *file = report->output.file;
 
 	if (report->no_header)
 		return;
 	fputs(indent, file);
-	tp_vec_for_each(column, &view->columns)
+	tp_vec_for_each(column, &sheet->columns)
 		print_title(report, column);
 	for (size_t line = 0; line < ARRAY_SIZE(lines); line++) {
 		fprintf(file, "\n%s", indent);
-		for (size_t i = 0; i < view->columns.count; i++)
+		for (size_t i = 0; i < sheet->columns.count; i++)
 			fputs(lines[line], file);
 	}
 	fputc('\n', file);
@@ -55,15 +55,15 @@ static void print_titles(const struct opreport *report, const char *indent)
 
 /* With no `totals`, shares are of the whole profile. */
 static void print_row(const struct opreport *report, const char *indent,
-		      const struct tp_view_row *row, const uint64_t *totals)
+		      const struct tp_sheet_row *row, const uint64_t *totals)
 {
-	const struct tp_view *view = &report->command.current.view;
+	const struct tp_sheet *sheet = &report->command.current.sheet;
 	char text[NUMBER_SIZE];
 
 	fputs(indent, report->output.file);
-	for (size_t i = 0; i < view->columns.count; i++) {
+	for (size_t i = 0; i < sheet->columns.count; i++) {
 		uint64_t total =
-			totals ? totals[i] : view->columns.items[i].total;
+			totals ? totals[i] : sheet->columns.items[i].total;
 
 		fprintf(report->output.file, "%9" PRIu64 " %s ", row->counts[i],
 			op_format_percent(text,
@@ -75,7 +75,7 @@ static void print_row(const struct opreport *report, const char *indent,
 }
 
 static void print_application(const struct opreport *report,
-			      const struct tp_view_row *application,
+			      const struct tp_sheet_row *application,
 			      const struct op_entries *images)
 {
 	bool has_dependents = false;
@@ -96,18 +96,18 @@ static void print_application(const struct opreport *report,
 }
 
 /* Fills in a row for each application, and returns how many there are. */
-static size_t sum_applications(const struct tp_view *view,
-			       struct tp_view_row *rows, uint64_t *counts)
+static size_t sum_applications(const struct tp_sheet *sheet,
+			       struct tp_sheet_row *rows, uint64_t *counts)
 {
-	size_t nr_rows = 0, width = view->columns.count;
+	size_t nr_rows = 0, width = sheet->columns.count;
 
-	tp_vec_for_each(row, &view->rows) {
+	tp_vec_for_each(row, &sheet->rows) {
 		size_t i = 0;
 
 		while (i < nr_rows && rows[i].image != row->application)
 			i++;
 		if (i == nr_rows)
-			rows[nr_rows++] = (struct tp_view_row){
+			rows[nr_rows++] = (struct tp_sheet_row){
 				.image = row->application,
 				.counts = counts + i * width,
 			};
@@ -118,7 +118,7 @@ static size_t sum_applications(const struct tp_view *view,
 }
 
 static int list_rows(const struct opreport *report,
-		     const struct tp_view_row *rows, size_t nr_rows,
+		     const struct tp_sheet_row *rows, size_t nr_rows,
 		     struct op_entries *entries)
 {
 	for (size_t i = 0; i < nr_rows; i++)
@@ -130,25 +130,25 @@ static int list_rows(const struct opreport *report,
 
 int op_print_images(struct opreport *report)
 {
-	const struct tp_view *view = &report->command.current.view;
-	struct tp_view_row *rows = calloc(view->rows.count, sizeof(*rows));
-	uint64_t *counts =
-		calloc(view->rows.count, view->columns.count * sizeof(*counts));
+	const struct tp_sheet *sheet = &report->command.current.sheet;
+	struct tp_sheet_row *rows = calloc(sheet->rows.count, sizeof(*rows));
+	uint64_t *counts = calloc(sheet->rows.count,
+				  sheet->columns.count * sizeof(*counts));
 	struct op_entries applications = { 0 }, images = { 0 };
 	int err = rows && counts ? 0 : -ENOMEM;
 
 	if (!err)
 		err = list_rows(report, rows,
-				sum_applications(view, rows, counts),
+				sum_applications(sheet, rows, counts),
 				&applications);
 	if (!err)
-		err = list_rows(report, view->rows.items, view->rows.count,
+		err = list_rows(report, sheet->rows.items, sheet->rows.count,
 				&images);
 	if (!err)
 		print_titles(report, "");
 	tp_vec_for_each(entry, &applications.list)
 		if (!err && percent_of(entry->counts[0],
-				       view->columns.items[0].total) >=
+				       sheet->columns.items[0].total) >=
 				    report->command.threshold)
 			print_application(report, entry->row, &images);
 	tp_vec_free(&applications.list);

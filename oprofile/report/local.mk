@@ -1,30 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 if HOST_TOOLS
 tickprof_SOURCES += \
-	utils/tickprof/oprofile/assembly_listing.c \
-	utils/tickprof/oprofile/command.c \
-	utils/tickprof/oprofile/command.h \
-	utils/tickprof/oprofile/entries.c \
-	utils/tickprof/oprofile/image_table.c \
-	utils/tickprof/oprofile/opannotate.c \
-	utils/tickprof/oprofile/opannotate.h \
-	utils/tickprof/oprofile/oparchive.c \
-	utils/tickprof/oprofile/opgprof.c \
-	utils/tickprof/oprofile/opimport.c \
-	utils/tickprof/oprofile/opreport.c \
-	utils/tickprof/oprofile/opreport.h \
-	utils/tickprof/oprofile/paths.c \
-	utils/tickprof/oprofile/paths.h \
-	utils/tickprof/oprofile/session.c \
-	utils/tickprof/oprofile/session.h \
-	utils/tickprof/oprofile/source_listing.c \
-	utils/tickprof/oprofile/symbol_name.c \
-	utils/tickprof/oprofile/symbol_table.c \
-	utils/tickprof/oprofile/text.c \
-	utils/tickprof/oprofile/text.h \
-	utils/tickprof/oprofile/xml.c \
-	utils/tickprof/oprofile/xml.h \
-	utils/tickprof/oprofile/xml_tables.c
+	oprofile/report/command.c \
+	oprofile/report/command.h \
+	oprofile/report/entries.c \
+	oprofile/report/image_table.c \
+	oprofile/report/layout.c \
+	oprofile/report/main.c \
+	oprofile/report/opannotate.c \
+	oprofile/report/oparchive.c \
+	oprofile/report/opgprof.c \
+	oprofile/report/opimport.c \
+	oprofile/report/opreport.c \
+	oprofile/report/opreport.h \
+	oprofile/report/paths.c \
+	oprofile/report/session.c \
+	oprofile/report/symbol_table.c \
+	oprofile/report/text.c \
+	oprofile/report/xml.c \
+	oprofile/report/xml.h \
+	oprofile/report/xml_tables.c
 oprofile_links += opreport:tickprof opannotate:tickprof oparchive:tickprof \
 	opgprof:tickprof opimport:tickprof
 if OPROFILE_NAMES

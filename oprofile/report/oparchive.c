@@ -5,26 +5,14 @@
 #include <unistd.h>
 
 #include "lib/base/text.h"
-#include "lib/oprofile/old_session.h"
-#include "utils/tickprof/oprofile/command.h"
-#include "utils/tickprof/oprofile/paths.h"
-#include "utils/tickprof/output.h"
-#include "utils/tickprof/verbs.h"
-
-static const struct usage usage = {
-	.command = "oparchive",
-	.arguments = "-o DIR [OPTION...] [PROFILE SPECIFICATION]",
-	.description =
-		"Copies sessions, binaries and debug files into one tree, which the other\n"
-		"tools read as archive:DIR.\n",
-	.examples = "oparchive -o release-1.2 --root=rootfs\n"
-		    "opreport -l archive:release-1.2\n",
-};
+#include "oprofile/files/old_session.h"
+#include "oprofile/report/command.h"
 
 struct oparchive {
 	struct op_command command;
-	char *folder;
-	int list_only;
+	const char *folder;
+	bool list_only;
+	unsigned int replaceable; /* a set of enum precious */
 	struct tp_names done;
 };
 
@@ -45,10 +33,10 @@ static int add_file(struct oparchive *archive, const char *from,
 		return 0;
 	}
 	return op_place_under(to, archive->folder, path) ||
-	       op_copy_file(from, to);
+	       op_copy_file(from, to, archive->replaceable);
 }
 
-static int add_binary(struct oparchive *archive, const struct tp_view_row *row)
+static int add_binary(struct oparchive *archive, const struct tp_sheet_row *row)
 {
 	struct tp_binary_info info;
 	char path[PATH_MAX];
@@ -105,18 +93,33 @@ static int add_if_present(struct oparchive *archive, const char *name)
 	return add_file(archive, from, path);
 }
 
+/* Only an earlier archive may be overwritten; elsewhere files are originals. */
+static bool is_earlier_archive(const struct oparchive *archive)
+{
+	const char *root = archive->command.root;
+	char samples[PATH_MAX];
+
+	return archive->folder && !tp_same_file(archive->folder, "/") &&
+	       !(root && tp_same_file(archive->folder, root)) &&
+	       !tp_format_path(samples, "%s%s/samples", archive->folder,
+			       TP_OLD_SESSION_DIR) &&
+	       !access(samples, F_OK);
+}
+
 static int run(struct oparchive *archive)
 {
 	struct op_command *command = &archive->command;
 
 	if (!archive->list_only && (!archive->folder || !*archive->folder))
-		return op_refuse("give --output-directory (-o)");
+		return print_failure("give --output-directory (-o)");
 	if (command->specs.differential)
-		return op_refuse("only opreport compares two profiles");
+		return print_failure("only opreport compares two profiles");
+	if (is_earlier_archive(archive))
+		archive->replaceable = PRECIOUS_SAMPLES | PRECIOUS_PROGRAM;
 	command->request.symbols = true;
 	if (op_command_load(command))
 		return EXIT_FAILURE;
-	tp_vec_for_each(row, &command->current.view.rows)
+	tp_vec_for_each(row, &command->current.sheet.rows)
 		if (row->binary && add_binary(archive, row))
 			return EXIT_FAILURE;
 	tp_vec_for_each(session, &command->current.sessions.list)
@@ -126,27 +129,39 @@ static int run(struct oparchive *archive)
 	       add_if_present(archive, "samples/oprofiled.log");
 }
 
-int oparchive_main(int argc, const char **argv)
+static int run_tool(void *values, const struct tp_arguments *arguments)
 {
-	struct oparchive archive = { 0 };
-	const struct poptOption options[] = {
-		{ "output-directory", 'o', POPT_ARG_STRING, &archive.folder, 0,
-		  "where to make the archive", "DIR" },
-		{ "list-files", 'l', POPT_ARG_NONE, &archive.list_only, 0,
-		  "only list what would be copied", NULL },
-		{ "exclude-dependent", 'x', POPT_ARG_NONE,
-		  &archive.command.exclude_dependent, 0,
-		  "not the libraries and kernel under an application", NULL },
-		OP_SHARED_OPTIONS(archive.command),
-		POPT_TABLEEND
-	};
-	int status;
+	struct oparchive *archive = values;
+	int status = op_command_init(&archive->command, arguments);
 
-	op_command_init(&archive.command, usage.command);
-	if (op_command_parse(&archive.command, &usage, options, argc, argv,
-			     &status))
-		status = run(&archive);
-	tp_names_free(&archive.done);
-	op_command_uninit(&archive.command);
+	if (!status)
+		status = run(archive);
+	tp_names_free(&archive->done);
+	op_command_uninit(&archive->command);
 	return status;
 }
+
+static const struct tp_option table[] = {
+	{ "output-directory", 'o', TP_TEXT(oparchive, folder), "DIR",
+	  "where to make the archive" },
+	{ "list-files", 'l', TP_FLAG(oparchive, list_only),
+	  .help = "only list what would be copied" },
+	{ "exclude-dependent", 'x',
+	  TP_FLAG(oparchive, command.exclude_dependent),
+	  .help = "not the libraries and kernel under an application" },
+	{ TP_GROUP(op_session_group, offsetof(struct oparchive, command)) },
+	{ 0 }
+};
+
+const struct verb oparchive_verb = {
+	OP_TOOL("oparchive"),
+	.command.synopsis = "-o DIR [OPTION...] [PROFILE SPECIFICATION]",
+	.command.description =
+		"Copies sessions, binaries and debug files into one tree, which the other\n"
+		"tools read as archive:DIR.\n",
+	.command.examples = "  oparchive -o release-1.2 --root=rootfs\n"
+			    "  opreport -l archive:release-1.2\n",
+	.command.options = table,
+	.options_size = sizeof(struct oparchive),
+	.run = run_tool,
+};

@@ -1,46 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 
-#include "utils/tickprof/gmon.h"
-#include "utils/tickprof/oprofile/command.h"
-#include "utils/tickprof/output.h"
-#include "utils/tickprof/verbs.h"
-
-static const struct usage usage = {
-	.command = "opgprof",
-	.arguments = "[OPTION...] IMAGE [PROFILE SPECIFICATION]",
-	.description =
-		"Writes one image's samples for gprof. What gprof shows as calls are the\n"
-		"samples that were taken within them.\n",
-	.examples =
-		"opgprof --root=rootfs /usr/bin/app && gprof rootfs/usr/bin/app\n",
-};
+#include "oprofile/report/command.h"
+#include "utils/tickprof/export/gmon_writer.h"
 
 static bool is_named_outright(const struct tp_spec *spec,
-			      const struct tp_view_row *row)
+			      const struct tp_sheet_row *row)
 {
 	return tp_spec_takes_images(spec, row->image, row->image);
 }
 
-/* An application's libraries match its name too, and are not what is meant. */
+/* Chooses the one image that is named, and not the libraries under it. */
 static int choose_binary(const struct op_side *side, struct tp_binary **binary)
 {
 	*binary = NULL;
-	tp_vec_for_each(row, &side->view.rows) {
+	tp_vec_for_each(row, &side->sheet.rows) {
 		if (!row->binary || !is_named_outright(side->spec, row))
 			continue;
 		if (*binary && *binary != row->binary)
-			return op_refuse(
+			return print_failure(
 				"gprof takes one image, and several match; name one by its path on the board");
 		*binary = row->binary;
 	}
 	if (!*binary)
-		return op_refuse(
+		return print_failure(
 			"no binary with symbols was found for these samples; --root or --image-path says where binaries are");
 	return 0;
 }
 
-static bool add_row(struct gmon *gmon, const struct tp_view_row *row)
+static bool add_row(struct gmon *gmon, const struct tp_sheet_row *row)
 {
 	tp_vec_for_each(detail, &row->details)
 		if (!tp_vec_push(&gmon->hits,
@@ -60,15 +48,15 @@ static bool add_row(struct gmon *gmon, const struct tp_view_row *row)
 static int write_gmon(const struct op_command *command,
 		      const struct tp_binary *binary, const char *path)
 {
-	const struct tp_view *view = &command->current.view;
+	const struct tp_sheet *sheet = &command->current.sheet;
 	struct gmon gmon = { .rate = 1, .dimension = "samples" };
 	struct output output;
 	int status = 0;
 
 	tp_binary_info(binary, &gmon.target);
-	tp_vec_for_each(row, &view->rows)
+	tp_vec_for_each(row, &sheet->rows)
 		if (!status && row->binary == binary &&
-		    percent_of(row->counts[0], view->columns.items[0].total) >=
+		    percent_of(row->counts[0], sheet->columns.items[0].total) >=
 			    command->threshold &&
 		    !add_row(&gmon, row))
 			status = fail_errno(-ENOMEM);
@@ -87,7 +75,7 @@ static int run(struct op_command *command, const char *path)
 	struct tp_binary *binary;
 
 	if (command->specs.differential)
-		return op_refuse("only opreport compares two profiles");
+		return print_failure("only opreport compares two profiles");
 	command->request.symbols = true;
 	command->request.details = true;
 	command->request.calls = true;
@@ -95,29 +83,46 @@ static int run(struct op_command *command, const char *path)
 	if (op_command_load(command) ||
 	    choose_binary(&command->current, &binary))
 		return EXIT_FAILURE;
-	if (command->current.view.columns.count > 1)
-		return op_refuse(
+	if (command->current.sheet.columns.count > 1)
+		return print_failure(
 			"gprof takes one event; choose it with event:NAME");
 	return write_gmon(command, binary, path ? path : "gmon.out");
 }
 
-int opgprof_main(int argc, const char **argv)
-{
+struct opgprof {
 	struct op_command command;
-	char *path = NULL;
-	const struct poptOption options[] = {
-		{ "output-filename", 'o', POPT_ARG_STRING, &path, 0,
-		  "write there (gmon.out)", "FILE" },
-		{ "threshold", 't', POPT_ARG_STRING, &command.threshold_text, 0,
-		  "leave out symbols with a smaller share", "PERCENT" },
-		OP_SHARED_OPTIONS(command),
-		POPT_TABLEEND
-	};
-	int status;
+	const char *path;
+};
 
-	op_command_init(&command, usage.command);
-	if (op_command_parse(&command, &usage, options, argc, argv, &status))
-		status = run(&command, path);
-	op_command_uninit(&command);
+static int run_tool(void *values, const struct tp_arguments *arguments)
+{
+	struct opgprof *gprof = values;
+	int status = op_command_init(&gprof->command, arguments);
+
+	if (!status)
+		status = run(&gprof->command, gprof->path);
+	op_command_uninit(&gprof->command);
 	return status;
 }
+
+static const struct tp_option table[] = {
+	{ "output-filename", 'o', TP_TEXT(opgprof, path), "FILE",
+	  "write there (gmon.out)" },
+	{ "threshold", 't', TP_TEXT(opgprof, command.threshold_text), "PERCENT",
+	  "leave out symbols with a smaller share" },
+	{ TP_GROUP(op_session_group, offsetof(struct opgprof, command)) },
+	{ 0 }
+};
+
+const struct verb opgprof_verb = {
+	OP_TOOL("opgprof"),
+	.command.synopsis = "[OPTION...] IMAGE [PROFILE SPECIFICATION]",
+	.command.description =
+		"Writes one image's samples for gprof. What gprof shows as calls are the\n"
+		"samples that were taken within them.\n",
+	.command.examples =
+		"  opgprof --root=rootfs /usr/bin/app && gprof rootfs/usr/bin/app\n",
+	.command.options = table,
+	.options_size = sizeof(struct opgprof),
+	.run = run_tool,
+};

@@ -1,21 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/oprofile/opreport.h"
+#include "oprofile/report/opreport.h"
 
 #include <string.h>
 
 #include "utils/common/message.h"
-#include "utils/tickprof/verbs.h"
-
-static const struct usage usage = {
-	.command = "opreport",
-	.arguments = "[OPTION...] [PROFILE SPECIFICATION]",
-	.description =
-		"Reports on a session in OProfile's layouts. The session may be tickprof's or\n"
-		"OProfile's own. See opreport(1) for profile specifications.\n",
-	.examples =
-		"opreport -l --session-dir=board/var/lib/oprofile --root=rootfs\n"
-		"opreport -l { session:before } { }\n",
-};
 
 static const char *const sort_names[NR_SORT_KEYS] = {
 	[SORT_SAMPLE] = "sample",	 [SORT_IMAGE] = "image",
@@ -35,7 +23,7 @@ static void append_key(struct opreport *report, size_t *count,
 static int read_sort_keys(struct opreport *report)
 {
 	struct tp_names words = { 0 };
-	int status = op_split_options(report->sort, &words);
+	int status = op_split_options(&report->sort, &words);
 	size_t count = 0;
 
 	for (size_t i = 0; !status && i < words.list.count; i++) {
@@ -45,11 +33,11 @@ static int read_sort_keys(struct opreport *report)
 		while (key < NR_SORT_KEYS && strcmp(word, sort_names[key]) != 0)
 			key++;
 		if (key == NR_SORT_KEYS)
-			status = op_refuse(
+			status = print_failure(
 				"cannot sort by '%s'; choose from sample, image, app-name, symbol, debug and vma",
 				word);
 		else if (key == SORT_ADDRESS && !report->symbols)
-			status = op_refuse("--sort=vma needs --symbols");
+			status = print_failure("--sort=vma needs --symbols");
 		else
 			append_key(report, &count, key);
 	}
@@ -65,23 +53,24 @@ static int check_options(const struct opreport *report)
 	bool differential = command->specs.differential;
 	bool nested = report->details || report->callgraph;
 
-	if (!report->symbols && (report->debug_info || report->show_address ||
-				 report->accumulated || command->include ||
-				 command->exclude || differential))
-		return op_refuse(
+	if (!report->symbols &&
+	    (report->debug_info || report->show_address ||
+	     report->accumulated || command->include.count ||
+	     command->exclude.count || differential))
+		return print_failure(
 			"-g, -w, -a, -i, -e and comparisons need --symbols (-l)");
 	if (report->details && report->callgraph)
-		return op_refuse("give --callgraph or --details, not both");
+		return print_failure("give --callgraph or --details, not both");
 	if (differential && (nested || report->xml))
-		return op_refuse(
+		return print_failure(
 			"a comparison cannot have --callgraph, --details or --xml");
 	if (report->xml && (report->accumulated || report->global_percent))
-		return op_refuse(
+		return print_failure(
 			"--xml cannot have --accumulated or --global-percent");
 	if (report->symbols && report->global_percent && !nested)
-		return op_refuse(
+		return print_failure(
 			"with --symbols, --global-percent needs --details or --callgraph");
-	if (report->xml && report->sort)
+	if (report->xml && report->sort.count)
 		print_warning("--xml ignores --sort");
 	return 0;
 }
@@ -89,14 +78,14 @@ static int check_options(const struct opreport *report)
 static int check_columns(const struct opreport *report)
 {
 	const struct op_command *command = &report->command;
-	size_t nr_old = command->old.view.columns.count;
-	size_t nr_new = command->current.view.columns.count;
+	size_t nr_old = command->old.sheet.columns.count;
+	size_t nr_new = command->current.sheet.columns.count;
 
 	if (command->specs.differential && nr_old != nr_new)
-		return op_refuse(
+		return print_failure(
 			"the two profiles have %zu and %zu columns; narrow them with a tag, or sum them with --merge",
 			nr_old, nr_new);
-	return report->xml ? 0 : op_check_axes(&command->current.view);
+	return report->xml ? 0 : op_check_axes(&command->current.sheet);
 }
 
 static int print_report(struct opreport *report)
@@ -105,7 +94,7 @@ static int print_report(struct opreport *report)
 		return op_print_xml(report);
 	if (!report->no_header)
 		op_print_preamble(&report->output,
-				  &report->command.current.view, "");
+				  &report->command.current.sheet, "");
 	return report->symbols ? op_print_symbols(report) :
 				 op_print_images(report);
 }
@@ -128,46 +117,58 @@ static int run(struct opreport *report)
 	return output_close(&report->output, err ? fail_errno(err) : 0);
 }
 
-int opreport_main(int argc, const char **argv)
+static int run_tool(void *values, const struct tp_arguments *arguments)
 {
-	struct opreport report = { 0 };
-	const struct poptOption options[] = {
-		{ "symbols", 'l', POPT_ARG_NONE, &report.symbols, 0,
-		  "a row for each symbol", NULL },
-		{ "details", 'd', POPT_ARG_NONE, &report.details, 0,
-		  "also a row for each address", NULL },
-		{ "callgraph", 'c', POPT_ARG_NONE, &report.callgraph, 0,
-		  "callers and callees", NULL },
-		{ "debug-info", 'g', POPT_ARG_NONE, &report.debug_info, 0,
-		  "add the file and line", NULL },
-		{ "show-address", 'w', POPT_ARG_NONE, &report.show_address, 0,
-		  "add the address", NULL },
-		{ "accumulated", 'a', POPT_ARG_NONE, &report.accumulated, 0,
-		  "add running totals", NULL },
-		{ "global-percent", '%', POPT_ARG_NONE, &report.global_percent,
-		  0, "nested rows as shares of the whole", NULL },
-		{ "sort", 's', POPT_ARG_ARGV, &report.sort, 0,
-		  "by sample, image, app-name, symbol, debug, vma", "LIST" },
-		{ "reverse-sort", 'r', POPT_ARG_NONE, &report.reverse, 0,
-		  "in the opposite order", NULL },
-		{ "long-filenames", 'f', POPT_ARG_NONE, &report.long_filenames,
-		  0, "whole paths", NULL },
-		{ "no-header", 'n', POPT_ARG_NONE, &report.no_header, 0,
-		  "no preamble or titles", NULL },
-		{ "output-file", 'o', POPT_ARG_STRING, &report.output_file, 0,
-		  "write there", "FILE" },
-		{ "xml", 'X', POPT_ARG_NONE, &report.xml, 0, "write XML",
-		  NULL },
-		OP_SYMBOL_OPTIONS(report.command),
-		OP_SHARED_OPTIONS(report.command),
-		POPT_TABLEEND
-	};
-	int status;
+	struct opreport *report = values;
+	int status = op_command_init(&report->command, arguments);
 
-	op_command_init(&report.command, usage.command);
-	if (op_command_parse(&report.command, &usage, options, argc, argv,
-			     &status))
-		status = run(&report);
-	op_command_uninit(&report.command);
+	if (!status)
+		status = run(report);
+	op_command_uninit(&report->command);
 	return status;
 }
+
+static const struct tp_option table[] = {
+	{ "symbols", 'l', TP_FLAG(opreport, symbols),
+	  .help = "a row for each symbol" },
+	{ "details", 'd', TP_FLAG(opreport, details),
+	  .help = "also a row for each address" },
+	{ "callgraph", 'c', TP_FLAG(opreport, callgraph),
+	  .help = "callers and callees" },
+	{ "debug-info", 'g', TP_FLAG(opreport, debug_info),
+	  .help = "add the file and line" },
+	{ "show-address", 'w', TP_FLAG(opreport, show_address),
+	  .help = "add the address" },
+	{ "accumulated", 'a', TP_FLAG(opreport, accumulated),
+	  .help = "add running totals" },
+	{ "global-percent", '%', TP_FLAG(opreport, global_percent),
+	  .help = "nested rows as shares of the whole" },
+	{ "sort", 's', TP_LIST(opreport, sort), "LIST",
+	  "by sample, image, app-name, symbol, debug, vma" },
+	{ "reverse-sort", 'r', TP_FLAG(opreport, reverse),
+	  .help = "in the opposite order" },
+	{ "long-filenames", 'f', TP_FLAG(opreport, long_filenames),
+	  .help = "whole paths" },
+	{ "no-header", 'n', TP_FLAG(opreport, no_header),
+	  .help = "no preamble or titles" },
+	{ "output-file", 'o', TP_TEXT(opreport, output_file), "FILE",
+	  "write there" },
+	{ "xml", 'X', TP_FLAG(opreport, xml), .help = "write XML" },
+	{ TP_GROUP(op_symbol_group, offsetof(struct opreport, command)) },
+	{ TP_GROUP(op_session_group, offsetof(struct opreport, command)) },
+	{ 0 }
+};
+
+const struct verb opreport_verb = {
+	OP_TOOL("opreport"),
+	.command.synopsis = "[OPTION...] [PROFILE SPECIFICATION]",
+	.command.description =
+		"Reports on a session in OProfile's layouts. The session may be tickprof's or\n"
+		"OProfile's own. See opreport(1) for profile specifications.\n",
+	.command.examples =
+		"  opreport -l --session-dir=board/var/lib/oprofile --root=rootfs\n"
+		"  opreport -l { session:before } { }\n",
+	.command.options = table,
+	.options_size = sizeof(struct opreport),
+	.run = run_tool,
+};

@@ -3,8 +3,7 @@
 #ifndef TICKPROF_OPROFILE_OPREPORT_H
 #define TICKPROF_OPROFILE_OPREPORT_H
 
-#include "utils/tickprof/oprofile/command.h"
-#include "utils/tickprof/oprofile/text.h"
+#include "oprofile/report/command.h"
 
 enum sort_key {
 	SORT_SAMPLE,
@@ -19,19 +18,19 @@ enum sort_key {
 struct opreport {
 	struct op_command command;
 	struct output output;
-	int symbols;
-	int details;
-	int callgraph;
-	int debug_info;
-	int show_address;
-	int accumulated;
-	int global_percent;
-	int reverse;
-	int long_filenames;
-	int no_header;
-	int xml;
-	const char **sort;
-	char *output_file;
+	bool symbols;
+	bool details;
+	bool callgraph;
+	bool debug_info;
+	bool show_address;
+	bool accumulated;
+	bool global_percent;
+	bool reverse;
+	bool long_filenames;
+	bool no_header;
+	bool xml;
+	tp_option_list sort;
+	const char *output_file;
 	enum sort_key order[NR_SORT_KEYS];
 };
 
@@ -44,7 +43,7 @@ enum op_change {
 
 /* One row of a symbol report. */
 struct op_entry {
-	const struct tp_view_row *row;
+	const struct tp_sheet_row *row;
 	const uint64_t *counts;
 	const uint64_t *old_counts;
 	enum op_change change;
@@ -57,7 +56,7 @@ struct op_entries {
 };
 
 int op_add_entry(const struct opreport *report, struct op_entries *entries,
-		 const struct tp_view_row *row, const uint64_t *counts);
+		 const struct tp_sheet_row *row, const uint64_t *counts);
 /* The rows that pass the threshold, paired with the old ones if comparing. */
 int op_list_entries(const struct opreport *report, struct op_entries *entries);
 void op_sort_entries(struct op_entries *entries, const enum sort_key *order,
@@ -66,7 +65,7 @@ void op_sort_entries(struct op_entries *entries, const enum sort_key *order,
 double op_entry_change(const struct opreport *report,
 		       const struct op_entry *entry, size_t column);
 /* A row's callers, least first, or its callees and itself, most first. */
-int op_list_calls(const struct opreport *report, const struct tp_view_row *row,
+int op_list_calls(const struct opreport *report, const struct tp_sheet_row *row,
 		  bool callees, struct op_entries *entries);
 
 /* The whole path or its last part, as --long-filenames asks. */

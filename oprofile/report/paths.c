@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/oprofile/paths.h"
-
+/* Files that are written under an output folder. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "utils/tickprof/oprofile/command.h"
-#include "utils/tickprof/output.h"
+#include "oprofile/report/command.h"
 
-/* Takes ".." by its spelling, with the top of `path` as the root. */
+/* Resolves ".." without following links, and never above the top of `path`. */
 static void put_confined(struct tp_buffer *out, const char *path)
 {
 	size_t top = out->size;
@@ -46,53 +44,55 @@ int op_place_under(char *result, const char *folder, const char *path)
 	*slash = 0;
 	err = *result ? tp_make_dirs(result, 0777) : 0;
 	if (err)
-		return op_refuse("cannot make %s: %s", result, strerror(-err));
+		return print_failure("cannot make %s: %s", result,
+				     strerror(-err));
 	*slash = '/';
 	return 0;
 }
 
-bool op_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static int copy_contents(FILE *in, const char *from, const char *to)
+static int copy_contents(FILE *in, const char *from, const char *to,
+			 unsigned int replaceable)
 {
 	struct output output;
 	char chunk[BUFSIZ];
 	size_t size;
 
-	if (output_open_copy(&output, to))
+	if (output_open_file(&output, to, true, replaceable))
 		return EXIT_FAILURE;
 	while ((size = fread(chunk, 1, sizeof(chunk), in)))
 		fwrite(chunk, 1, size, output.file);
-	return output_close(&output, ferror(in) ?
-					     op_refuse("cannot read %s: %s",
+	return output_close(&output,
+			    ferror(in) ? print_failure("cannot read %s: %s",
 						       from, strerror(errno)) :
-					     0);
+					 0);
 }
 
-int op_copy_file(const char *from, const char *to)
+int op_copy_file(const char *from, const char *to, unsigned int replaceable)
 {
 	struct timespec times[2];
 	struct stat original;
 	FILE *in;
 	int status;
 
-	if (op_same_file(from, to))
+	if (tp_same_file(from, to))
 		return 0;
 	in = stat(from, &original) ? NULL : fopen(from, "rbe");
 	if (!in)
-		return op_refuse("cannot read %s: %s", from, strerror(errno));
-	status = copy_contents(in, from, to);
+		return print_failure("cannot read %s: %s", from,
+				     strerror(errno));
+	status = copy_contents(in, from, to, replaceable);
 	fclose(in);
+	/*
+	 * Samples hold command lines, which may be secret, so keep them
+	 * private.
+	 */
+	if (precious_contents(from) == PRECIOUS_SAMPLES)
+		original.st_mode &= S_IRWXU;
 	times[0] = original.st_atim;
 	times[1] = original.st_mtim;
 	if (!status && (chmod(to, original.st_mode & 0777) ||
 			utimensat(AT_FDCWD, to, times, 0)))
-		return op_refuse("cannot finish %s: %s", to, strerror(errno));
+		return print_failure("cannot finish %s: %s", to,
+				     strerror(errno));
 	return status;
 }

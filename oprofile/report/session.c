@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/oprofile/session.h"
-
+/* Finds the sessions that a specification names, old or new, and loads them. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "lib/oprofile/old_session.h"
+#include "oprofile/files/old_session.h"
+#include "oprofile/report/command.h"
 #include "utils/common/message.h"
-#include "utils/tickprof/output.h"
+#include "utils/tickprof/views/caveats.h"
 
 #define LOCAL_SESSION_DIR "oprofile_data"
 
@@ -55,7 +55,7 @@ static int add_session(struct op_side *side, const char *name)
 		err = tp_format_path(path, "%s/samples/%s", side->session_dir,
 				     name);
 	if (!err && !is_folder(path))
-		return op_refuse(
+		return print_failure(
 			"there is no session at %s; run `opcontrol --dump` on the board, or point --session-dir or archive: at a copy",
 			path);
 	if (!err && !tp_names_hold(&side->sessions, path))
@@ -80,7 +80,7 @@ static int add_sysroots(struct op_side *side, const struct tp_names *folders)
 	tp_vec_for_each(folder, &folders->list)
 		if (**folder &&
 		    tp_finder_add_sysroot(side->input.finder, *folder, &error))
-			return op_refuse("%s", error.text);
+			return print_failure("%s", error.text);
 	return 0;
 }
 
@@ -103,10 +103,11 @@ static int load_session(struct op_side *side, const char *folder,
 
 	if (tp_old_session_recognise(folder) &&
 	    tp_old_session_load(profile, folder, search, &error))
-		return op_refuse("%s", error.text);
+		return print_failure("%s", error.text);
 	if (holds_new_files(folder) &&
-	    tp_reader_read_path(tp_profile_reader(profile), folder, &error))
-		return op_refuse("%s", error.text);
+	    tp_reader_read_path(tp_loader_reader(side->input.loader), folder,
+				&error))
+		return print_failure("%s", error.text);
 	return 0;
 }
 
@@ -131,45 +132,48 @@ static int load_sessions(struct op_side *side, const struct op_command *command)
 	return status;
 }
 
-static void warn_of_losses(const struct tp_profile *profile)
+/*
+ * Caveats go to standard error, since OProfile's layouts have no room for them.
+ */
+static int warn_of_caveats(const struct op_side *side)
 {
-	char lost[NUMBER_SIZE], taken[NUMBER_SIZE];
-	struct tp_account account;
+	struct tp_profile *profile = side->input.profile;
+	/* An old session's counts are true samples, not events divided up. */
+	bool shows_events = profile->events.count && !profile->lacks_stacks;
 
-	tp_profile_account(profile, &account);
-	if (account.lost)
-		print_warning("%s of %s samples were lost",
-			      format_count(lost, account.lost),
-			      format_count(taken, account.taken));
-	if (account.rotated_out)
-		print_warning(
-			"the oldest %s samples were dropped to keep the session under its size cap",
-			format_count(lost, account.rotated_out));
+	if (tp_loader_balance(side->input.loader))
+		return fail_errno(-ENOMEM);
+	print_caveats(profile,
+		      side->sessions.list.count == 1 ?
+			      side->sessions.list.items[0] :
+			      "the merged profile",
+		      &side->input.filter,
+		      shows_events ? TP_MEASURE_EVENT : TP_MEASURE_TIME);
+	return 0;
 }
 
 int op_side_load(struct op_side *side, struct op_command *command,
 		 const struct tp_spec *spec)
 {
 	const struct tp_names *archives = &spec->values[TP_SPEC_ARCHIVE];
-	struct input_options options;
+	const struct input_options options = { 0 };
 	int err;
 
 	side->spec = spec;
 	side->archive = archives->list.count ?
 				archives->list.items[archives->list.count - 1] :
 				"";
-	input_options_init(&options);
 	if (choose_session_dir(side, command) || list_sessions(side) ||
-	    input_init(&side->input, &options) || load_sessions(side, command))
+	    input_init(&side->input, &options) ||
+	    load_sessions(side, command) || warn_of_caveats(side))
 		return EXIT_FAILURE;
-	warn_of_losses(side->input.profile);
 	command->request.spec = spec;
-	err = tp_view_build(&side->view, side->input.profile,
-			    &command->request);
+	err = op_build_sheet(&side->sheet, side->input.profile,
+			     &command->request);
 	if (err)
 		return fail_errno(err);
-	if (!side->view.columns.count)
-		return op_refuse(
+	if (!side->sheet.columns.count)
+		return print_failure(
 			"no samples in %s match the profile specification; run `opcontrol --dump`, or widen the specification (an image is '*/NAME', not 'NAME')",
 			side->sessions.list.count ?
 				side->sessions.list.items[0] :
@@ -179,7 +183,7 @@ int op_side_load(struct op_side *side, struct op_command *command,
 
 void op_side_uninit(struct op_side *side)
 {
-	tp_view_uninit(&side->view);
+	tp_sheet_uninit(&side->sheet);
 	if (side->input.finder)
 		input_close(&side->input);
 	tp_names_free(&side->sessions);

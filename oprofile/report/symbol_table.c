@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "utils/tickprof/oprofile/opreport.h"
+#include "oprofile/report/opreport.h"
 
 #define ADDRESS_WIDTH 9
 #define COUNT_WIDTH 9
@@ -25,13 +25,13 @@ struct scale {
 
 struct table {
 	struct opreport *report;
-	const struct tp_view *view;
+	const struct tp_sheet *sheet;
 	FILE *file;
 	size_t width; /* in columns of counts */
 	int address_digits;
 	bool show_images;
 	bool show_applications;
-	int padding; /* owed by the last field, if another follows */
+	int padding; /* spaces to print if another field follows */
 	struct scale outer;
 	struct scale inner;
 	struct op_entries calls;
@@ -161,7 +161,7 @@ static void print_entry(struct table *table, const struct op_entry *entry,
 			const struct scale *scale)
 {
 	struct opreport *report = table->report;
-	const struct tp_view_row *row = entry->row;
+	const struct tp_sheet_row *row = entry->row;
 
 	address_field(table, row->address);
 	count_fields(table, entry, scale);
@@ -177,7 +177,7 @@ static void print_entry(struct table *table, const struct op_entry *entry,
 	end_line(table);
 }
 
-/* Nested rows are shares of what is added to the inner scale after this. */
+/* Resets the inner scale. add_to_nested() then builds its hundred percent. */
 static void start_nested(struct table *table)
 {
 	for (size_t i = 0; i < table->width; i++) {
@@ -195,7 +195,7 @@ static void add_to_nested(struct table *table, const uint64_t *counts)
 		table->inner.totals[i] += counts[i];
 }
 
-static void print_details(struct table *table, const struct tp_view_row *row)
+static void print_details(struct table *table, const struct tp_sheet_row *row)
 {
 	start_nested(table);
 	add_to_nested(table, row->counts);
@@ -213,7 +213,7 @@ static void print_details(struct table *table, const struct tp_view_row *row)
 	}
 }
 
-static int print_calls(struct table *table, const struct tp_view_row *row,
+static int print_calls(struct table *table, const struct tp_sheet_row *row,
 		       bool callees)
 {
 	int err = op_list_calls(table->report, row, callees, &table->calls);
@@ -249,12 +249,12 @@ static int print_block(struct table *table, const struct op_entry *entry)
 	return err;
 }
 
-static bool column_has_several_applications(const struct tp_view *view,
+static bool column_has_several_applications(const struct tp_sheet *sheet,
 					    size_t column)
 {
 	const char *seen = NULL;
 
-	tp_vec_for_each(row, &view->rows) {
+	tp_vec_for_each(row, &sheet->rows) {
 		if (!row->counts[column])
 			continue;
 		if (seen && seen != row->application)
@@ -268,7 +268,7 @@ static void choose_fields(struct table *table, const struct op_entries *entries)
 {
 	table->address_digits = 8;
 	tp_vec_for_each(entry, &entries->list) {
-		const struct tp_view_row *row = entry->row;
+		const struct tp_sheet_row *row = entry->row;
 
 		table->show_images |= row->image != row->application;
 		if (row->address > UINT32_MAX)
@@ -278,9 +278,9 @@ static void choose_fields(struct table *table, const struct op_entries *entries)
 				table->address_digits = 16;
 	}
 	for (size_t i = 0; i < table->width; i++) {
-		table->outer.totals[i] = table->view->columns.items[i].total;
+		table->outer.totals[i] = table->sheet->columns.items[i].total;
 		table->show_applications |=
-			column_has_several_applications(table->view, i);
+			column_has_several_applications(table->sheet, i);
 	}
 }
 
@@ -309,13 +309,13 @@ static int print_table(struct table *table, const struct op_entries *entries)
 
 int op_print_symbols(struct opreport *report)
 {
-	const struct tp_view *view = &report->command.current.view;
-	size_t width = view->columns.count;
+	const struct tp_sheet *sheet = &report->command.current.sheet;
+	size_t width = sheet->columns.count;
 	uint64_t *sums = calloc(4 * width, sizeof(*sums));
 	struct op_entries entries = { 0 };
 	struct table table = {
 		.report = report,
-		.view = view,
+		.sheet = sheet,
 		.file = report->output.file,
 		.width = width,
 	};

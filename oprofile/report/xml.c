@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/oprofile/xml.h"
+#include "oprofile/report/xml.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
 /* Entries that follow one another. */
-struct span {
+struct stretch {
 	const struct op_entry *first;
 	const struct op_entry *end;
 };
 
-static bool in_hand(const struct xml *xml, size_t index)
+static bool is_current(const struct xml *xml, size_t index)
 {
-	const struct tp_view_column *column = &xml->view->columns.items[index];
+	const struct tp_sheet_column *column =
+		&xml->sheet->columns.items[index];
 
 	return (xml->tgid == TP_OLD_ALL || xml->tgid == column->tgid) &&
 	       (xml->tid == TP_OLD_ALL || xml->tid == column->tid);
@@ -21,8 +22,8 @@ static bool in_hand(const struct xml *xml, size_t index)
 
 void xml_add_counts(const struct xml *xml, const uint64_t *counts)
 {
-	for (size_t i = 0; i < xml->view->columns.count; i++)
-		if (in_hand(xml, i))
+	for (size_t i = 0; i < xml->sheet->columns.count; i++)
+		if (is_current(xml, i))
 			xml->sums[xml->class_of[i]] += counts[i];
 }
 
@@ -44,13 +45,13 @@ void xml_print_sums(const struct xml *xml, bool always_class)
 
 static bool has_counts(const struct xml *xml, const uint64_t *counts)
 {
-	for (size_t i = 0; i < xml->view->columns.count; i++)
-		if (counts[i] && in_hand(xml, i))
+	for (size_t i = 0; i < xml->sheet->columns.count; i++)
+		if (counts[i] && is_current(xml, i))
 			return true;
 	return false;
 }
 
-static bool is_shown(const struct xml *xml, const struct tp_view_row *row)
+static bool is_shown(const struct xml *xml, const struct tp_sheet_row *row)
 {
 	tp_vec_for_each(call, &row->callees)
 		if (has_counts(xml, call->counts))
@@ -58,18 +59,18 @@ static bool is_shown(const struct xml *xml, const struct tp_view_row *row)
 	return has_counts(xml, row->counts);
 }
 
-static bool any_shown(const struct xml *xml, struct span span)
+static bool any_shown(const struct xml *xml, struct stretch stretch)
 {
-	for (; span.first < span.end; span.first++)
-		if (is_shown(xml, span.first->row))
+	for (; stretch.first < stretch.end; stretch.first++)
+		if (is_shown(xml, stretch.first->row))
 			return true;
 	return false;
 }
 
-static void print_span_counts(const struct xml *xml, struct span span)
+static void print_stretch_counts(const struct xml *xml, struct stretch stretch)
 {
-	for (; span.first < span.end; span.first++)
-		xml_add_counts(xml, span.first->counts);
+	for (; stretch.first < stretch.end; stretch.first++)
+		xml_add_counts(xml, stretch.first->counts);
 	xml_print_sums(xml, false);
 }
 
@@ -83,7 +84,7 @@ static void open_named(const struct xml *xml, const char *tag, const char *name)
 /* A symbol gets its id when it is first mentioned. */
 static void start_symbol(struct xml *xml, const struct op_entry *entry)
 {
-	uint32_t *id = &xml->ids[entry->row - xml->view->rows.items];
+	uint32_t *id = &xml->ids[entry->row - xml->sheet->rows.items];
 
 	if (!*id) {
 		if (!tp_vec_push(&xml->symbols.list, *entry))
@@ -93,7 +94,7 @@ static void start_symbol(struct xml *xml, const struct op_entry *entry)
 	fprintf(xml->file, "<symbol  idref=\"%" PRIu32 "\"", *id - 1);
 }
 
-static void print_calls(struct xml *xml, const struct tp_view_row *row,
+static void print_calls(struct xml *xml, const struct tp_sheet_row *row,
 			bool callees)
 {
 	const char *tag = callees ? "callees" : "callers";
@@ -109,17 +110,17 @@ static void print_calls(struct xml *xml, const struct tp_view_row *row,
 			open_named(xml, "module", call->row->image);
 		start_symbol(xml, call);
 		fputs(call->is_self ? " self=\"true\">\n" : ">\n", xml->file);
-		print_span_counts(xml, (struct span){ call, call + 1 });
+		print_stretch_counts(xml, (struct stretch){ call, call + 1 });
 		fputs(in_module ? "</symbol>\n</module>\n" : "</symbol>\n",
 		      xml->file);
 	}
 	fprintf(xml->file, "</%s>\n", tag);
 }
 
-static void print_symbols(struct xml *xml, struct span span)
+static void print_symbols(struct xml *xml, struct stretch stretch)
 {
-	print_span_counts(xml, span);
-	for (const struct op_entry *entry = span.first; entry < span.end;
+	print_stretch_counts(xml, stretch);
+	for (const struct op_entry *entry = stretch.first; entry < stretch.end;
 	     entry++) {
 		if (!is_shown(xml, entry->row))
 			continue;
@@ -132,16 +133,16 @@ static void print_symbols(struct xml *xml, struct span span)
 			print_calls(xml, entry->row, false);
 			print_calls(xml, entry->row, true);
 		}
-		print_span_counts(xml, (struct span){ entry, entry + 1 });
+		print_stretch_counts(xml, (struct stretch){ entry, entry + 1 });
 		fputs("</symbol>\n", xml->file);
 	}
 }
 
 /* Splits off the entries that share the first one's application, or image. */
-static struct span take_span(struct span *rest, bool same_image)
+static struct stretch take_stretch(struct stretch *rest, bool same_image)
 {
-	const struct tp_view_row *row = rest->first->row;
-	struct span taken = { rest->first, rest->first };
+	const struct tp_sheet_row *row = rest->first->row;
+	struct stretch taken = { rest->first, rest->first };
 
 	while (taken.end < rest->end &&
 	       taken.end->row->application == row->application &&
@@ -151,15 +152,15 @@ static struct span take_span(struct span *rest, bool same_image)
 	return taken;
 }
 
-static bool is_own_image(struct span span)
+static bool is_own_image(struct stretch stretch)
 {
-	return span.first->row->image == span.first->row->application;
+	return stretch.first->row->image == stretch.first->row->application;
 }
 
-static void print_modules(struct xml *xml, struct span rest, bool own_too)
+static void print_modules(struct xml *xml, struct stretch rest, bool own_too)
 {
 	while (rest.first < rest.end) {
-		struct span image = take_span(&rest, true);
+		struct stretch image = take_stretch(&rest, true);
 
 		if ((is_own_image(image) && !own_too) || !any_shown(xml, image))
 			continue;
@@ -169,11 +170,11 @@ static void print_modules(struct xml *xml, struct span rest, bool own_too)
 	}
 }
 
-static void print_binary(struct xml *xml, struct span application)
+static void print_binary(struct xml *xml, struct stretch application)
 {
 	open_named(xml, "binary", application.first->row->application);
-	for (struct span rest = application; rest.first < rest.end;) {
-		struct span image = take_span(&rest, true);
+	for (struct stretch rest = application; rest.first < rest.end;) {
+		struct stretch image = take_stretch(&rest, true);
 
 		if (is_own_image(image))
 			print_symbols(xml, image);
@@ -182,10 +183,11 @@ static void print_binary(struct xml *xml, struct span application)
 	fputs("</binary>\n", xml->file);
 }
 
-static bool is_first_column_of(const struct tp_view *view,
-			       const struct tp_view_column *column, bool thread)
+static bool is_first_column_of(const struct tp_sheet *sheet,
+			       const struct tp_sheet_column *column,
+			       bool thread)
 {
-	for (const struct tp_view_column *earlier = view->columns.items;
+	for (const struct tp_sheet_column *earlier = sheet->columns.items;
 	     earlier < column; earlier++)
 		if (earlier->tgid == column->tgid &&
 		    (!thread || earlier->tid == column->tid))
@@ -193,21 +195,21 @@ static bool is_first_column_of(const struct tp_view *view,
 	return true;
 }
 
-static void print_process(struct xml *xml, struct span application)
+static void print_process(struct xml *xml, struct stretch application)
 {
 	fprintf(xml->file, "<process  pid=\"%" PRIu32 "\"", xml->tgid);
 	xml_attribute(xml, "name", application.first->row->application);
 	fputs(">\n", xml->file);
-	print_span_counts(xml, application);
-	tp_vec_for_each(column, &xml->view->columns) {
+	print_stretch_counts(xml, application);
+	tp_vec_for_each(column, &xml->sheet->columns) {
 		xml->tid = column->tid;
 		if (column->tgid != xml->tgid ||
-		    !is_first_column_of(xml->view, column, true) ||
+		    !is_first_column_of(xml->sheet, column, true) ||
 		    !any_shown(xml, application))
 			continue;
 		fprintf(xml->file, "<thread  tid=\"%" PRIu32 "\">\n",
 			xml->tid == TP_OLD_ALL ? xml->tgid : xml->tid);
-		print_span_counts(xml, application);
+		print_stretch_counts(xml, application);
 		print_modules(xml, application, true);
 		fputs("</thread>\n", xml->file);
 	}
@@ -215,16 +217,16 @@ static void print_process(struct xml *xml, struct span application)
 	fputs("</process>\n", xml->file);
 }
 
-static void print_application(struct xml *xml, struct span application)
+static void print_application(struct xml *xml, struct stretch application)
 {
-	if (!(xml->view->axes & (TP_AXIS_TGID | TP_AXIS_TID))) {
+	if (!(xml->sheet->axes & (TP_AXIS_TGID | TP_AXIS_TID))) {
 		print_binary(xml, application);
 		return;
 	}
-	tp_vec_for_each(column, &xml->view->columns) {
+	tp_vec_for_each(column, &xml->sheet->columns) {
 		xml->tgid = column->tgid;
 		if (any_shown(xml, application) &&
-		    is_first_column_of(xml->view, column, false))
+		    is_first_column_of(xml->sheet, column, false))
 			print_process(xml, application);
 	}
 	xml->tgid = TP_OLD_ALL;
@@ -233,9 +235,9 @@ static void print_application(struct xml *xml, struct span application)
 /* Threads nest as elements, so a class is only an event on a CPU. */
 static void number_classes(struct xml *xml)
 {
-	const struct tp_view_column *columns = xml->view->columns.items;
+	const struct tp_sheet_column *columns = xml->sheet->columns.items;
 
-	for (size_t i = 0; i < xml->view->columns.count; i++) {
+	for (size_t i = 0; i < xml->sheet->columns.count; i++) {
 		size_t first = 0;
 
 		while (columns[first].event != columns[i].event ||
@@ -251,7 +253,7 @@ static void print_document(struct xml *xml, struct op_entries *entries)
 	static const enum sort_key order[NR_SORT_KEYS] = {
 		SORT_APPLICATION, SORT_IMAGE, SORT_ADDRESS, SORT_SYMBOL
 	};
-	struct span rest = { entries->list.items, entries->list.items };
+	struct stretch rest = { entries->list.items, entries->list.items };
 
 	if (rest.first)
 		rest.end += entries->list.count;
@@ -259,23 +261,23 @@ static void print_document(struct xml *xml, struct op_entries *entries)
 	number_classes(xml);
 	xml_print_head(xml);
 	while (rest.first < rest.end)
-		print_application(xml, take_span(&rest, false));
+		print_application(xml, take_stretch(&rest, false));
 	xml_print_tail(xml);
 }
 
 int op_print_xml(struct opreport *report)
 {
-	const struct tp_view *view = &report->command.current.view;
+	const struct tp_sheet *sheet = &report->command.current.sheet;
 	struct op_entries entries = { 0 };
 	struct xml xml = {
 		.report = report,
-		.view = view,
+		.sheet = sheet,
 		.file = report->output.file,
-		.ids = calloc(view->rows.count, sizeof(*xml.ids)),
+		.ids = calloc(sheet->rows.count, sizeof(*xml.ids)),
 		.tgid = TP_OLD_ALL,
 		.tid = TP_OLD_ALL,
-		.class_of = calloc(view->columns.count, sizeof(*xml.class_of)),
-		.sums = calloc(view->columns.count, sizeof(*xml.sums)),
+		.class_of = calloc(sheet->columns.count, sizeof(*xml.class_of)),
+		.sums = calloc(sheet->columns.count, sizeof(*xml.sums)),
 	};
 
 	xml.error = xml.ids && xml.class_of && xml.sums ?

@@ -3,16 +3,18 @@
 #ifndef TICKPROF_OPROFILE_XML_H
 #define TICKPROF_OPROFILE_XML_H
 
-#include "utils/tickprof/oprofile/opreport.h"
+#include "oprofile/report/opreport.h"
 
 struct xml {
 	struct opreport *report;
-	const struct tp_view *view;
+	const struct tp_sheet *sheet;
 	FILE *file;
 	struct op_entries symbols; /* in the order of their ids */
 	struct op_entries calls;
 	uint32_t *ids; /* by row: an id plus one */
-	/* The columns in hand: a thread's, or all. TP_OLD_ALL matches any. */
+	/*
+	 * The process and thread being printed. TP_OLD_ALL matches any column.
+	 */
 	uint32_t tgid;
 	uint32_t tid;
 	uint32_t *class_of; /* by column */
@@ -28,7 +30,10 @@ void xml_print_head(const struct xml *xml);
 void xml_print_tail(struct xml *xml);
 
 void xml_add_counts(const struct xml *xml, const uint64_t *counts);
-/* Prints and clears the sums. `always_class` is as in the details. */
+/*
+ * Prints and clears the sums. `always_class` gives even a lone class its
+ * attribute, as OProfile does in the details.
+ */
 void xml_print_sums(const struct xml *xml, bool always_class);
 
 #endif

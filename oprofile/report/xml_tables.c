@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "utils/tickprof/oprofile/xml.h"
+#include "oprofile/report/xml.h"
 
 /* Controls, and U+FFFE and U+FFFF, which XML forbids. */
 static bool is_unfit(const char *text)
@@ -63,9 +63,9 @@ static void print_options(const struct xml *xml)
 	const struct opreport *report = xml->report;
 
 	fputs("<options ", xml->file);
-	if (report->command.cmdline.nr_args)
+	if (report->command.arguments->count)
 		words_attribute(xml, "session", "",
-				report->command.cmdline.args, "");
+				report->command.arguments->operands, "");
 	if (report->debug_info)
 		xml_attribute(xml, "debuginfo", "true");
 	if (report->details)
@@ -76,16 +76,16 @@ static void print_options(const struct xml *xml)
 }
 
 /* Events are numbered by the first column that has them. */
-static size_t event_id(const struct tp_view *view, const struct tp_event *event,
-		       size_t *first_column)
+static size_t event_id(const struct tp_sheet *sheet,
+		       const struct tp_event *event, size_t *first_column)
 {
 	size_t id = 0, i;
 
-	for (i = 0; view->columns.items[i].event != event; i++) {
+	for (i = 0; sheet->columns.items[i].event != event; i++) {
 		size_t earlier = 0;
 
-		while (view->columns.items[earlier].event !=
-		       view->columns.items[i].event)
+		while (sheet->columns.items[earlier].event !=
+		       sheet->columns.items[i].event)
 			earlier++;
 		id += earlier == i;
 	}
@@ -96,10 +96,10 @@ static size_t event_id(const struct tp_view *view, const struct tp_event *event,
 static void print_setup(const struct xml *xml)
 {
 	fputs("<setup>\n", xml->file);
-	for (size_t i = 0; i < xml->view->columns.count; i++) {
-		const struct tp_view_column *column =
-			&xml->view->columns.items[i];
-		size_t first, id = event_id(xml->view, column->event, &first);
+	for (size_t i = 0; i < xml->sheet->columns.count; i++) {
+		const struct tp_sheet_column *column =
+			&xml->sheet->columns.items[i];
+		size_t first, id = event_id(xml->sheet, column->event, &first);
 
 		if (first != i)
 			continue;
@@ -123,19 +123,19 @@ static void print_classes(const struct xml *xml)
 	uint32_t next = 0;
 
 	fputs("<classes>\n", xml->file);
-	for (size_t i = 0; i < xml->view->columns.count; i++) {
-		const struct tp_view_column *column =
-			&xml->view->columns.items[i];
+	for (size_t i = 0; i < xml->sheet->columns.count; i++) {
+		const struct tp_sheet_column *column =
+			&xml->sheet->columns.items[i];
 		size_t first;
 
 		if (xml->class_of[i] != next)
 			continue;
 		fprintf(xml->file, "<class  name=\"c%" PRIu32 "\"", next++);
-		if (xml->view->axes & TP_AXIS_CPU)
+		if (xml->sheet->axes & TP_AXIS_CPU)
 			fprintf(xml->file, " cpu=\"%" PRIu32 "\"", column->cpu);
-		if (xml->view->axes & TP_AXIS_EVENT)
+		if (xml->sheet->axes & TP_AXIS_EVENT)
 			fprintf(xml->file, " event=\"%zu\"",
-				event_id(xml->view, column->event, &first));
+				event_id(xml->sheet, column->event, &first));
 		if (column->event->unit_mask)
 			fprintf(xml->file, " mask=\"%" PRIu64 "\"",
 				column->event->unit_mask);
@@ -147,24 +147,25 @@ static void print_classes(const struct xml *xml)
 void xml_print_head(const struct xml *xml)
 {
 	const struct op_command *command = &xml->report->command;
-	const struct tp_view_column *first = xml->view->columns.items;
-	const struct tp_view_column *last =
-		first + xml->view->columns.count - 1;
+	const struct tp_sheet_column *first = xml->sheet->columns.items;
+	const struct tp_sheet_column *last =
+		first + xml->sheet->columns.count - 1;
 
 	fputs("<?xml version=\"1.0\" ?>\n<profile  schemaversion=\"3.0\"",
 	      xml->file);
 	xml_attribute(xml, "cputype",
 		      op_is_timer(first)      ? "timer" :
 		      *first->event->cpu_type ? first->event->cpu_type :
-						op_cpu_name(xml->view));
+						op_cpu_name(xml->sheet));
 	fputc('\n', xml->file);
 	if (!op_is_timer(first))
-		xml_attribute(xml, "processor", op_cpu_name(xml->view));
-	if (xml->view->axes & TP_AXIS_CPU)
+		xml_attribute(xml, "processor", op_cpu_name(xml->sheet));
+	if (xml->sheet->axes & TP_AXIS_CPU)
 		fprintf(xml->file, " separatedcpus=\"%" PRIu32 "\"",
 			last->cpu + 1);
-	fprintf(xml->file, " mhz=\"%.2f\"\n", op_cpu_mhz(xml->view));
-	words_attribute(xml, "title", command->name, command->argv + 1, " ");
+	fprintf(xml->file, " mhz=\"%.2f\"\n", op_cpu_mhz(xml->sheet));
+	words_attribute(xml, "title", command->name,
+			command->arguments->argv + 1, " ");
 	fputs(">\n", xml->file);
 	print_options(xml);
 	print_setup(xml);
@@ -174,7 +175,7 @@ void xml_print_head(const struct xml *xml)
 
 static uint32_t id_of(const struct xml *xml, const struct op_entry *entry)
 {
-	return xml->ids[entry->row - xml->view->rows.items] - 1;
+	return xml->ids[entry->row - xml->sheet->rows.items] - 1;
 }
 
 static void print_symbol_data(struct xml *xml, const struct op_entry *entry)
@@ -193,7 +194,7 @@ static void print_symbol_data(struct xml *xml, const struct op_entry *entry)
 
 static void print_details(const struct xml *xml, const struct op_entry *entry)
 {
-	const struct tp_view_row *row = entry->row;
+	const struct tp_sheet_row *row = entry->row;
 
 	fprintf(xml->file, "<symboldetails  id=\"%" PRIu32 "\">\n",
 		id_of(xml, entry));
@@ -229,7 +230,7 @@ static int print_instruction_bytes(void *file,
 
 static void print_bytes(const struct xml *xml, const struct op_entry *entry)
 {
-	const struct tp_view_row *row = entry->row;
+	const struct tp_sheet_row *row = entry->row;
 
 	if (!row->binary)
 		return;
@@ -259,8 +260,7 @@ void xml_print_tail(struct xml *xml)
 		print_symbol_data(xml, entry);
 	fputs("</symboltable>\n", xml->file);
 	if (xml->report->details && symbols->list.count) {
-		qsort_r(symbols->list.items, symbols->list.count,
-			sizeof(*symbols->list.items), compare_ids, xml);
+		tp_vec_sort_with(&symbols->list, compare_ids, xml);
 		fputs("<detailtable>\n", xml->file);
 		tp_vec_for_each(entry, &symbols->list)
 			print_details(xml, entry);

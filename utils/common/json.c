@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/json.h"
+#include "utils/common/json.h"
 
 #include <string.h>
 
@@ -112,6 +112,12 @@ void json_double(struct json *json, const char *key, double value)
 {
 	begin_item(json, key);
 	fprintf(json->file, "%.9g", value);
+}
+
+void json_fixed(struct json *json, const char *key, double value, int decimals)
+{
+	begin_item(json, key);
+	fprintf(json->file, "%.*f", decimals, value);
 }
 
 void json_bool(struct json *json, const char *key, bool value)

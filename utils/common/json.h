@@ -3,8 +3,8 @@
  * Writes JSON. `key` is NULL inside an array. Strings are made valid UTF-8, and
  * are safe inside an HTML script element and on a terminal.
  */
-#ifndef TICKPROF_JSON_H
-#define TICKPROF_JSON_H
+#ifndef TP_COMMON_JSON_H
+#define TP_COMMON_JSON_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -26,6 +26,7 @@ void json_end_array(struct json *json);
 void json_string(struct json *json, const char *key, const char *value);
 void json_uint(struct json *json, const char *key, uint64_t value);
 void json_double(struct json *json, const char *key, double value);
+void json_fixed(struct json *json, const char *key, double value, int decimals);
 void json_bool(struct json *json, const char *key, bool value);
 
 #endif

@@ -1,11 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/common/message.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "lib/base/text.h"
+
+static const char *program_name = PACKAGE;
+static void (*wipe_line)(void);
+
+void name_messages_after(const char *program)
+{
+	program_name = tp_basename(program);
+}
+
+void wipe_before_messages(void (*wipe)(void))
+{
+	wipe_line = wipe;
+}
 
 static void TP_PRINTF(2, 0)
 	print_line(const char *prefix, const char *format, va_list args)
@@ -13,7 +26,9 @@ static void TP_PRINTF(2, 0)
 	char text[2 * TP_MESSAGE_SIZE];
 
 	vsnprintf(text, sizeof(text), format, args);
-	fprintf(stderr, "%s: %s%s\n", program_invocation_short_name, prefix,
+	if (wipe_line)
+		wipe_line();
+	fprintf(stderr, "%s: %s%s\n", program_name, prefix,
 		tp_make_printable(text));
 }
 
@@ -24,6 +39,26 @@ void print_error(const char *format, ...)
 	va_start(args, format);
 	print_line("", format, args);
 	va_end(args);
+}
+
+int print_failure(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line("", format, args);
+	va_end(args);
+	return EXIT_FAILURE;
+}
+
+int print_misuse(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line("", format, args);
+	va_end(args);
+	return EXIT_USAGE;
 }
 
 void print_note(const char *format, ...)

@@ -2,18 +2,20 @@
 #include "utils/tickctl/client.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/io.h"
 #include "lib/control/socket.h"
 #include "lib/session/session.h"
 #include "utils/common/message.h"
+#include "utils/tickctl/stored.h"
 
 /* Long enough to sync or copy a large session on slow flash. */
 #define PATIENCE_S 120
-#define MAX_ERRNO 4095
 
 static bool becomes_readable(int fd)
 {
@@ -24,26 +26,6 @@ static bool becomes_readable(int fd)
 		ready = poll(&wanted, 1, PATIENCE_S * 1000);
 	while (ready < 0 && errno == EINTR);
 	return ready > 0;
-}
-
-static int read_reply(const struct tp_message *reply, struct tp_status *status,
-		      struct tp_error *error)
-{
-	uint64_t code = tp_message_get_number(reply, "errno");
-	struct tp_field field = { 0 };
-
-	while (tp_message_next(reply, &field))
-		if (!strcmp(field.name, "warning"))
-			print_warning("%s", field.value);
-	if (status)
-		tp_message_get_status(reply, status);
-	if (!strcmp(tp_message_verb(reply), "ok"))
-		return 0;
-	/* ESRCH is kept for there being no daemon. */
-	if (!code || code > MAX_ERRNO || code == ESRCH)
-		code = EINVAL;
-	return tp_fail(error, -(int)code, "%s",
-		       tp_message_get(reply, "message"));
 }
 
 int client_exchange(int fd, const struct tp_message *request,
@@ -72,7 +54,11 @@ int client_exchange(int fd, const struct tp_message *request,
 	if (err)
 		return tp_fail_errno(error, err,
 				     "cannot read tickprofd's reply");
-	return read_reply(&reply, status, error);
+	if (status)
+		tp_message_get_status(&reply, status);
+	err = tp_message_read_reply(&reply, &stderr_log, error);
+	/* ESRCH is kept for there being no daemon. */
+	return err == -ESRCH ? -EINVAL : err;
 }
 
 void client_await_exit(int fd)
@@ -183,13 +169,38 @@ int client_dump(const char *session_dir, struct tp_status *status,
 int client_shutdown(const char *session_dir, struct tp_status *status,
 		    struct tp_error *error)
 {
-	return ask("shutdown", session_dir, NULL, status, error);
+	int err = ask("shutdown", session_dir, NULL, status, error);
+	struct tp_listener listener;
+
+	/* Take a dead daemon's socket away, so that its death is told once. */
+	if (status->died && !tp_control_listen(&listener, NULL))
+		tp_control_unlisten(&listener);
+	return err;
+}
+
+/*
+ * Passes `err` on, and without one warns of what the saved session lacks. It
+ * lies in `session_dir`, or with NULL in the daemon's folder.
+ */
+static int check_saved(int err, const char *session_dir,
+		       struct tp_status *status, const char *name)
+{
+	char path[PATH_MAX];
+
+	if (session_dir)
+		snprintf(status->session_dir, sizeof(status->session_dir), "%s",
+			 session_dir);
+	if (!err &&
+	    !tp_format_path(path, "%s/samples/%s", status->session_dir, name))
+		warn_of_stored_gaps(path);
+	return err;
 }
 
 int client_snapshot(const char *session_dir, const char *name,
 		    struct tp_status *status, struct tp_error *error)
 {
-	return ask("snapshot", session_dir, name, status, error);
+	return check_saved(ask("snapshot", session_dir, name, status, error),
+			   session_dir, status, name);
 }
 
 /* No daemon is running, or it works in another folder. */
@@ -222,16 +233,13 @@ int client_save(const char *session_dir, const char *name,
 	struct tp_sessions sessions;
 
 	if (!is_left_to_us(err))
-		return err;
+		return check_saved(err, session_dir, status, name);
 	if (!session_dir)
 		session_dir = TP_DEFAULT_SESSION_DIR;
-	if (status)
-		snprintf(status->session_dir, sizeof(status->session_dir), "%s",
-			 session_dir);
 	err = tp_sessions_open(&sessions, session_dir, false, error);
 	if (err)
 		return err;
 	err = tp_session_save(&sessions, name, error);
 	tp_sessions_close(&sessions);
-	return err;
+	return check_saved(err, session_dir, status, name);
 }

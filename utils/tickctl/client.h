@@ -5,7 +5,8 @@
  * daemon's warnings, and leave errors to the caller.
  *
  * A `session_dir` of NULL is the daemon's, or without one the default. Any
- * `status` may be NULL.
+ * `status` may be NULL, but for shutdown, snapshot and save. The last two also
+ * warn of the gaps in what they saved.
  */
 #ifndef TICKCTL_CLIENT_H
 #define TICKCTL_CLIENT_H

@@ -19,16 +19,6 @@
 #define NODE "/dev/" TICKPROF_SHARE_DEVICE_NAME
 #define MISC_MAJOR 10
 
-static const char help[] =
-	"Usage: tickctl counters on [--event SPEC]... [--events-dir DIR]\n"
-	"       tickctl counters off\n\n"
-	"Lets every program read these counters, through libtickprof, or stops that.\n"
-	"Counters tell a program about the others on its CPU. On ARMv7, access also\n"
-	"lets it reprogram them.\n\n"
-	"  --event SPEC      by default, cycles and instructions; repeatable\n" EVENTS_DIR_HELP
-	"\nExample:\n"
-	"  tickctl counters on && ./benchmark; tickctl counters off\n";
-
 /* Without devtmpfs there is no node, and mdev makes it root's alone. */
 static int publish_node(struct tp_error *error)
 {
@@ -97,32 +87,35 @@ static int turn_off(struct tp_error *error)
 	return result;
 }
 
-int verb_counters(int argc, char **argv)
+static int run(void *values, const struct tp_arguments *arguments)
 {
-	struct event_options options = { 0 };
-	const char *action = NULL;
+	const struct event_options *options = values;
+	const char *action = arguments->operands[0];
 	struct tp_error error;
 
-	for (int i = 1; i < argc; i++) {
-		int taken = take_event_option(&options, argv, &i);
-
-		if (taken < 0)
-			return EXIT_USAGE;
-		if (taken)
-			continue;
-		if (is_help_option(argv[i])) {
-			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		}
-		if (action || argv[i][0] == '-')
-			return refuse_argument(argv[0], argv[i]);
-		action = argv[i];
-	}
 	if (action && !strcmp(action, "on"))
-		return exit_status(turn_on(&options, &error), &error);
-	if (action && !strcmp(action, "off") && !options.nr_specs)
+		return exit_status(turn_on(options, &error), &error);
+	if (action && !strcmp(action, "off") && !options->nr_specs)
 		return exit_status(turn_off(&error), &error);
-	print_error(
+	return print_misuse(
 		"say `tickctl counters on [--event SPEC]...` or `tickctl counters off`");
-	return EXIT_USAGE;
 }
+
+static const struct tp_option table[] = { { TP_GROUP(event_group, 0) }, { 0 } };
+
+const struct verb counters_verb = {
+	.command.name = "tickctl counters",
+	.command.synopsis = "on [--event SPEC]... [--events-dir DIR]\n"
+			    "       tickctl counters off",
+	.command.description =
+		"Lets every program read these counters, through libtickprof, or stops that.\n"
+		"Counters tell a program about the others on its CPU. On ARMv7, access also\n"
+		"lets it reprogram them.\n",
+	.command.examples =
+		"  tickctl counters on && ./benchmark; tickctl counters off\n",
+	.command.options = table,
+	.command.operands = TP_ONE_OPERAND,
+	.summary = "let programs read counters, or stop that",
+	.options_size = sizeof(struct event_options),
+	.run = run,
+};

@@ -14,19 +14,10 @@
 #include "lib/base/io.h"
 #include "lib/base/text.h"
 #include "lib/device/device.h"
+#include "lib/device/trust.h"
 #include "lib/events/selection.h"
 #include "utils/common/message.h"
 #include "utils/tickctl/verbs.h"
-
-static const char help[] =
-	"Usage: tickctl doctor [SETTINGS]\n"
-	"\n"
-	"Checks the kernel, the driver, timers, counters, names and the session folder,\n"
-	"and says what each lack costs and what mends it. It loads the driver, unless\n"
-	"given --source perf. Exits with 1 if something would stop a recording.\n"
-	"\n"
-	"Example:\n"
-	"  tickctl doctor --session-dir /data/tickprof\n";
 
 enum grade {
 	GOOD,
@@ -69,6 +60,19 @@ static void check_kernel(struct doctor *doctor)
 		    name.machine);
 }
 
+static void check_daemon(struct doctor *doctor)
+{
+	struct tp_error error;
+	char path[PATH_MAX];
+	int err = tp_find_program(path, "tickprofd", &error);
+
+	if (err)
+		say(doctor, FAULT, "daemon", "%s",
+		    err == -ENOENT ?
+			    "there is no tickprofd; it belongs in the same folder as tickctl" :
+			    error.text);
+}
+
 static void check_driver(struct doctor *doctor)
 {
 	struct tp_error error;
@@ -79,7 +83,7 @@ static void check_driver(struct doctor *doctor)
 		    doctor->info.abi_major, doctor->info.abi_minor);
 	else if (doctor->fd == -EBUSY)
 		say(doctor, LACK, "driver",
-		    "in use, so timers, stacks and counters are not checked; run `tickctl stop` first");
+		    "in use, so timers, stacks and counters are not checked; end the recording first");
 	else
 		say(doctor, FAULT, "driver", "%s", error.text);
 }
@@ -130,7 +134,7 @@ static void check_features(struct doctor *doctor)
 		  "user samples have no callers, as the driver has no port to this architecture" },
 		{ TICKPROF_FEATURE_SPANS, "spans",
 		  "`tickctl stat --spans` has its tracepoints",
-		  "no tracepoints, which only `tickctl stat --spans` needs; CONFIG_FTRACE with CONFIG_ENABLE_DEFAULT_TRACERS adds them" },
+		  "no tracepoints, which only `tickctl stat --spans` needs; CONFIG_FTRACE with CONFIG_FTRACE_SYSCALLS adds them" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
@@ -139,6 +143,26 @@ static void check_features(struct doctor *doctor)
 		say(doctor, has ? GOOD : LACK, checks[i].subject, "%s",
 		    has ? checks[i].with : checks[i].without);
 	}
+}
+
+static void check_pmu(struct doctor *doctor, struct tp_selection *selection)
+{
+	const struct tickprof_counter_info *pmu = tp_selection_pmu(selection);
+	uint32_t frozen = tp_selection_find_frozen(selection);
+	int count = __builtin_popcount(pmu->counters);
+	const char *kind = tp_pmu_name(pmu->pmu);
+
+	if (!frozen)
+		say(doctor, GOOD, "counters",
+		    "%d, in a PMU of kind %s; `tickctl events` lists the events",
+		    count, kind);
+	else
+		say(doctor, LACK, "counters",
+		    "%d of the %d in a PMU of kind %s do not advance, so their events are refused; firmware, a hypervisor or an emulator may forbid counting%s",
+		    __builtin_popcount(frozen), count, kind,
+		    pmu->pmu == TICKPROF_PMU_ARMV7 ?
+			    "; if Linux runs in the Secure state, add secure-reg-access to the device tree's PMU" :
+			    "");
 }
 
 static void check_counters(struct doctor *doctor)
@@ -157,9 +181,7 @@ static void check_counters(struct doctor *doctor)
 	if (err)
 		say(doctor, LACK, "counters", "%s", error.text);
 	else if (pmu && pmu->counters)
-		say(doctor, GOOD, "counters",
-		    "%d, in a PMU of kind %s; `tickctl events` lists the events",
-		    __builtin_popcount(pmu->counters), tp_pmu_name(pmu->pmu));
+		check_pmu(doctor, &selection);
 	else
 		say(doctor, LACK, "counters",
 		    "no PMU, so profiles show time but no cache misses or the like; `tickctl events` lists what else counts, and --events-dir adds a SoC's own");
@@ -224,16 +246,14 @@ static void check_session(struct doctor *doctor)
 		    spell_size(room, room_text));
 }
 
-int verb_doctor(int argc, char **argv)
+static int run(void *settings, const struct tp_arguments *arguments)
 {
-	struct doctor doctor = { .fd = -1 };
-	int result =
-		parse_settings_arguments(argc, argv, help, &doctor.settings);
+	struct doctor doctor = { .settings = *(struct tp_settings *)settings,
+				 .fd = -1 };
 	bool perf_only = doctor.settings.source == TP_SOURCE_PERF;
 
-	if (result != KEEP_GOING)
-		return result;
 	check_kernel(&doctor);
+	check_daemon(&doctor);
 	if (!perf_only)
 		check_driver(&doctor);
 	if (doctor.fd >= 0) {
@@ -247,3 +267,17 @@ int verb_doctor(int argc, char **argv)
 	check_session(&doctor);
 	return doctor.failed;
 }
+
+const struct verb doctor_verb = {
+	.command.name = "tickctl doctor",
+	.command.synopsis = "[SETTINGS]",
+	.command.description =
+		"Checks the kernel, the driver, timers, counters, names and the session folder,\n"
+		"and says what each lack costs and what mends it. It loads the driver, unless\n"
+		"given --source perf. Exits with 1 if something would stop a recording.\n",
+	.command.examples = "  tickctl doctor --session-dir /data/tickprof\n",
+	.command.options = only_settings,
+	.summary = "check what this board can do, and what it lacks",
+	.options_size = sizeof(struct tp_settings),
+	.run = run,
+};

@@ -5,50 +5,21 @@
 
 #include "lib/device/device.h"
 #include "utils/common/message.h"
-#include "utils/tickctl/verbs.h"
 
-int take_value(char **argv, int *index, const char *option, const char **value)
-{
-	if (!take_option(argv, index, option, value))
-		return 0;
-	if (*value && **value)
-		return 1;
-	print_error("%s needs a value", option);
-	return -1;
-}
+static const struct tp_option table[] = {
+	{ "event", 'e', TP_COPY(event_options, specs[0]), "SPEC,...",
+	  "count these, in place of cycles and instructions",
+	  TP_LIMITS(1, TP_SETTINGS_MAX_EVENT, "an event, such as cycles",
+		    TICKPROF_MAX_EVENTS,
+		    offsetof(struct event_options, nr_specs), true) },
+	{ "events-dir", 0, TP_LIST(event_options, dirs), "DIR",
+	  "look for event tables in DIR first; repeatable",
+	  TP_LIMITS(0, 0, "a folder", TP_SETTINGS_MAX_EVENTS_DIRS) },
+	{ 0 }
+};
 
-static int take_repeated(char **argv, int *index, const char *option,
-			 const char **values, size_t *count, size_t limit)
-{
-	const char *value;
-	int taken = take_value(argv, index, option, &value);
-
-	if (taken <= 0)
-		return taken;
-	if (*count == limit) {
-		print_error("too many %s options: at most %zu fit in one run",
-			    option, limit);
-		return -1;
-	}
-	values[(*count)++] = value;
-	return 1;
-}
-
-int take_events_dir(struct event_options *options, char **argv, int *index)
-{
-	return take_repeated(argv, index, "--events-dir", options->dirs,
-			     &options->nr_dirs, ARRAY_SIZE(options->dirs));
-}
-
-int take_event_option(struct event_options *options, char **argv, int *index)
-{
-	int taken = take_events_dir(options, argv, index);
-
-	return taken ? taken :
-		       take_repeated(argv, index, "--event", options->specs,
-				     &options->nr_specs,
-				     ARRAY_SIZE(options->specs));
-}
+const struct tp_option_group event_group = { .options = table };
+const struct tp_option_group events_dir_group = { .options = table + 1 };
 
 int open_selection(struct tp_selection *selection,
 		   const struct event_options *options, struct tp_error *error)
@@ -61,8 +32,8 @@ int open_selection(struct tp_selection *selection,
 		*selection = (struct tp_selection){ .driver_fd = -1 };
 		return fd;
 	}
-	result = tp_selection_open(selection, fd, options->dirs,
-				   options->nr_dirs, error);
+	result = tp_selection_open(selection, fd, options->dirs.items,
+				   options->dirs.count, error);
 	if (!result && !options->nr_specs)
 		return tp_selection_add_usual(selection, error);
 	for (size_t i = 0; !result && i < options->nr_specs; i++)
@@ -79,8 +50,9 @@ int open_listing(struct tp_selection *selection,
 
 	if (cpu_type) {
 		*selection = (struct tp_selection){ .driver_fd = -1 };
-		result = tp_catalog_open(&selection->catalog, options->dirs,
-					 options->nr_dirs, error);
+		result = tp_catalog_open(&selection->catalog,
+					 options->dirs.items,
+					 options->dirs.count, error);
 		return result ? result :
 				tp_catalog_load_cpu(&selection->catalog,
 						    cpu_type, error);
@@ -90,8 +62,8 @@ int open_listing(struct tp_selection *selection,
 		print_warning(
 			"going by /proc/cpuinfo alone, without the driver: %s",
 			error->text);
-	return tp_selection_open(selection, fd, options->dirs, options->nr_dirs,
-				 error);
+	return tp_selection_open(selection, fd, options->dirs.items,
+				 options->dirs.count, error);
 }
 
 void close_selection(struct tp_selection *selection)

@@ -6,25 +6,14 @@
 #include "lib/events/selection.h"
 #include "lib/settings/settings.h"
 
-#define EVENTS_DIR_HELP \
-	"  --events-dir DIR  look for event tables in DIR first; repeatable\n"
-
-/* The strings are argv's. */
 struct event_options {
-	const char *specs[TICKPROF_MAX_EVENTS];
-	size_t nr_specs;
-	const char *dirs[TP_SETTINGS_MAX_EVENTS_DIRS];
-	size_t nr_dirs;
+	uint32_t nr_specs;
+	char specs[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];
+	tp_option_list dirs;
 };
 
-/*
- * As take_option(), but return 1 if they took it and 0 if it is another. After
- * printing an error, they return -1.
- */
-int take_value(char **argv, int *index, const char *option, const char **value);
-int take_events_dir(struct event_options *options, char **argv, int *index);
-/* This takes either option. */
-int take_event_option(struct event_options *options, char **argv, int *index);
+/* Both options, and --events-dir alone. Each fills a struct event_options. */
+extern const struct tp_option_group event_group, events_dir_group;
 
 /*
  * Opens the driver, and chooses those events, or else the usual ones. Call
@@ -37,5 +26,11 @@ int open_listing(struct tp_selection *selection,
 		 const struct event_options *options, const char *cpu_type,
 		 struct tp_error *error);
 void close_selection(struct tp_selection *selection);
+
+/*
+ * select_events.c: answers the daemon's one request on `control_fd`. It fails
+ * only if it cannot; an event that is refused goes into the reply.
+ */
+int select_events_for_daemon(int control_fd, struct tp_error *error);
 
 #endif

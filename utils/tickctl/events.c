@@ -1,23 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `tickctl events`: what this CPU, or another, can count. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "utils/common/message.h"
 #include "utils/tickctl/event_options.h"
 #include "utils/tickctl/verbs.h"
 
 #define MAX_NAME_COLUMN 28
 
-static const char help[] =
-	"Usage: tickctl events [--cpu TYPE] [--events-dir DIR]\n\n"
-	"Lists the events that this CPU can count, for --event.\n\n"
-	"  --cpu TYPE        list another CPU's, such as arm/armv7-ca9, or check the\n"
-	"                    table in a folder whose path starts with . or /\n"
-	"  --cpu list        list the CPUs that have tables\n" EVENTS_DIR_HELP
-	"\nExample:\n"
-	"  tickctl events --cpu arm/armv7-ca9\n";
+struct options {
+	struct event_options events;
+	const char *cpu_type;
+	uint32_t control_fd; /* from tickprofd; else 0 */
+};
 
 static void print_pmu(const struct tickprof_counter_info *pmu)
 {
@@ -59,6 +54,8 @@ static void print_event(const struct tp_catalog *catalog,
 	printf("%-*s  %-7s  %s", width, kind->name, code, kind->description);
 	if (kind->alias && strcasecmp(kind->alias, kind->name) != 0)
 		printf(" (also \"%s\")", kind->alias);
+	if (kind->generic)
+		printf(" (also \"%s\")", kind->generic);
 	putchar('\n');
 	print_masks(tp_catalog_masks(catalog, kind));
 }
@@ -92,8 +89,8 @@ static int list_cpus(const struct event_options *options)
 {
 	struct tp_catalog catalog;
 	struct tp_error error;
-	int result = tp_catalog_open(&catalog, options->dirs, options->nr_dirs,
-				     &error);
+	int result = tp_catalog_open(&catalog, options->dirs.items,
+				     options->dirs.count, &error);
 
 	if (!result)
 		tp_vec_for_each(rule, &catalog.cpu_rules)
@@ -102,33 +99,44 @@ static int list_cpus(const struct event_options *options)
 	return exit_status(result, &error);
 }
 
-int verb_events(int argc, char **argv)
+static int run(void *values, const struct tp_arguments *arguments)
 {
-	struct event_options options = { 0 };
+	const struct options *options = values;
 	struct tp_selection selection;
-	const char *cpu_type = NULL;
 	struct tp_error error;
 	int result;
 
-	for (int i = 1; i < argc; i++) {
-		int taken = take_events_dir(&options, argv, &i);
-
-		if (!taken)
-			taken = take_value(argv, &i, "--cpu", &cpu_type);
-		if (taken < 0)
-			return EXIT_USAGE;
-		if (taken)
-			continue;
-		if (!is_help_option(argv[i]))
-			return refuse_argument(argv[0], argv[i]);
-		fputs(help, stdout);
-		return EXIT_SUCCESS;
+	if (options->control_fd) {
+		result = select_events_for_daemon((int)options->control_fd,
+						  &error);
+		return exit_status(result, &error);
 	}
-	if (cpu_type && !strcmp(cpu_type, "list"))
-		return list_cpus(&options);
-	result = open_listing(&selection, &options, cpu_type, &error);
+	if (options->cpu_type && !strcmp(options->cpu_type, "list"))
+		return list_cpus(&options->events);
+	result = open_listing(&selection, &options->events, options->cpu_type,
+			      &error);
 	if (!result)
 		print_events(&selection);
 	close_selection(&selection);
 	return exit_status(result, &error);
 }
+
+static const struct tp_option table[] = {
+	{ "cpu", 0, TP_TEXT(options, cpu_type), "TYPE",
+	  "list another CPU's, such as arm/armv7-ca9, or check the table in a folder whose path starts with . or /; `list` lists the CPUs that have tables" },
+	{ "control-fd", 0, TP_NUMBER(options, control_fd), "N" },
+	{ TP_GROUP(events_dir_group, offsetof(struct options, events)) },
+	{ 0 }
+};
+
+const struct verb events_verb = {
+	.command.name = "tickctl events",
+	.command.synopsis = "[--cpu TYPE] [--events-dir DIR]",
+	.command.description =
+		"Lists the events that this CPU can count, for --event.\n",
+	.command.examples = "  tickctl events --cpu arm/armv7-ca9\n",
+	.command.options = table,
+	.summary = "list what this CPU can count",
+	.options_size = sizeof(struct options),
+	.run = run,
+};

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/control/socket.h"
-#include "lib/device/device.h"
+#include "lib/device/trust.h"
 #include "utils/tickctl/client.h"
 
 #define DAEMON_NAME "tickprofd"
@@ -44,25 +44,28 @@ static void arrange_descriptors(int control_fd, int output_fd)
 	close_from(output_fd < 0 ? OUTPUT_FD : FIRST_SPARE_FD);
 }
 
+static int fail_to_run(int err, struct tp_error *error)
+{
+	return tp_fail(error, err,
+		       "cannot run " DAEMON_NAME
+		       ": %s; it belongs in the same folder as tickctl",
+		       strerror(-err));
+}
+
 static void tell_failure(int fd, int err)
 {
 	struct tp_message message;
 	struct tp_error error;
 
-	tp_fail(&error, err,
-		"cannot run " DAEMON_NAME
-		": %s; it belongs in the same folder as tickctl",
-		strerror(-err));
+	fail_to_run(err, &error);
 	tp_control_receive(fd, &message);
-	tp_message_init(&message, "error");
-	tp_message_add_number(&message, "errno", (uint64_t)-err);
-	tp_message_add(&message, "message", error.text);
+	tp_message_init_reply(&message, err, &error);
 	tp_control_send(fd, &message);
 }
 
-static _Noreturn void become_daemon(int control_fd, int output_fd)
+static _Noreturn void become_daemon(const char *path, int control_fd,
+				    int output_fd)
 {
-	char path[PATH_MAX];
 	/* Without an output, the list ends early. */
 	const char *output_option = output_fd < 0 ? NULL : "--output-fd";
 	pid_t pid;
@@ -73,28 +76,28 @@ static _Noreturn void become_daemon(int control_fd, int output_fd)
 		_exit(0);
 	if (!pid) {
 		arrange_descriptors(control_fd, output_fd);
-		control_fd = CONTROL_FD;
-		if (!tp_path_beside_program(path, DAEMON_NAME))
-			execl(path, DAEMON_NAME, "--control-fd", "3",
-			      output_option, "4", (char *)NULL);
-		execlp(DAEMON_NAME, DAEMON_NAME, "--control-fd", "3",
-		       output_option, "4", (char *)NULL);
-		tell_failure(control_fd, -errno);
+		execl(path, DAEMON_NAME, "--control-fd", "3", output_option,
+		      "4", (char *)NULL);
+		tell_failure(CONTROL_FD, -errno);
 	}
 	_exit(1);
 }
 
 int launch_daemon(int output_fd, struct tp_error *error)
 {
+	char path[PATH_MAX];
 	int err, fds[2];
 	pid_t pid;
 
+	err = tp_find_program(path, DAEMON_NAME, error);
+	if (err)
+		return err == -ENOENT ? fail_to_run(err, error) : err;
 	err = tp_control_pair(fds, error);
 	if (err)
 		return err;
 	pid = fork();
 	if (!pid)
-		become_daemon(fds[1], output_fd);
+		become_daemon(path, fds[1], output_fd);
 	if (pid < 0) {
 		err = tp_fail_errno(error, -errno, "cannot start " DAEMON_NAME);
 		close(fds[0]);

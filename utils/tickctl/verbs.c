@@ -4,102 +4,38 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "utils/common/message.h"
 
-bool is_help_option(const char *word)
-{
-	return !strcmp(word, "--help") || !strcmp(word, "-h");
-}
+#define MAX_DURATION_NS (10ULL * 365 * 24 * 3600 * TP_NS_PER_S)
 
-int refuse_argument(const char *verb, const char *word)
-{
-	print_error("%s takes no %s '%s'; see `tickctl %s --help`", verb,
-		    word[0] == '-' ? "option" : "argument", word, verb);
-	return EXIT_USAGE;
-}
+const struct tp_option only_session_dir[] = {
+	{ "session-dir", 0, TP_FOLDER(session_options, folder), "DIR",
+	  "where sessions live, if no daemon is there to say",
+	  .limits = &tp_folder_limits },
+	{ 0 }
+};
 
-bool take_option(char **argv, int *index, const char *option,
-		 const char **value)
-{
-	const char *word = argv[*index];
-	size_t length = strlen(option);
+const struct tp_option only_settings[] = { { TP_GROUP(tp_settings_group, 0) },
+					   { 0 } };
 
-	if (strncmp(word, option, length) != 0 ||
-	    (word[length] && word[length] != '='))
-		return false;
-	if (word[length])
-		*value = word + length + 1;
-	else if (argv[*index + 1] && strcmp(argv[*index + 1], "--") != 0)
-		*value = argv[++*index];
-	else
-		*value = NULL;
-	return true;
+const struct tp_option_limits duration_limits = {
+	1, MAX_DURATION_NS, .wanted = "seconds, such as 10 or 0.5"
+};
+
+const char *session_dir_of(const void *options)
+{
+	const char *folder = ((const struct session_options *)options)->folder;
+
+	return *folder ? folder : NULL;
 }
 
 int exit_status(int err, const struct tp_error *error)
 {
 	if (!err)
 		return EXIT_SUCCESS;
-	print_error("%s", error->text);
-	return EXIT_FAILURE;
-}
-
-int parse_settings_arguments(int argc, char **argv, const char *help,
-			     struct tp_settings *settings)
-{
-	struct tp_error error;
-	int words = 0;
-
-	tp_settings_init(settings);
-	for (int i = 1; i < argc && words >= 0; i += words) {
-		if (is_help_option(argv[i]))
-			return printf(help, tp_settings_help) < 0;
-		words = tp_settings_take_option(settings, argv + i, &error);
-		if (!words)
-			return refuse_argument(argv[0], argv[i]);
-	}
-	if (words >= 0 && !tp_settings_finish(settings, &error))
-		return KEEP_GOING;
-	print_error("%s", error.text);
-	return EXIT_USAGE;
-}
-
-int parse_session_arguments(int argc, char **argv, bool takes_name,
-			    const char *help,
-			    struct session_arguments *arguments)
-{
-	struct tp_error error;
-	const char *value;
-
-	arguments->session_dir = NULL;
-	arguments->name = NULL;
-	tp_settings_init(&arguments->settings);
-	for (int i = 1; i < argc; i++) {
-		if (is_help_option(argv[i]))
-			return fputs(help, stdout) < 0;
-		if (take_option(argv, &i, "--session-dir", &value)) {
-			if (exit_status(tp_settings_set(&arguments->settings,
-							"session-dir", value,
-							&error),
-					&error))
-				return EXIT_USAGE;
-			arguments->session_dir =
-				arguments->settings.session_dir;
-		} else if (takes_name && !arguments->name &&
-			   argv[i][0] != '-') {
-			arguments->name = argv[i];
-		} else {
-			return refuse_argument(argv[0], argv[i]);
-		}
-	}
-	if (!takes_name || arguments->name)
-		return KEEP_GOING;
-	print_error("%s needs a name, as in `tickctl %s run1`", argv[0],
-		    argv[0]);
-	return EXIT_USAGE;
+	return print_failure("%s", error->text);
 }
 
 const char *spell_size(uint64_t bytes, char text[24])
@@ -127,9 +63,19 @@ uint32_t status_hz(const struct tp_status *status)
 
 void warn_of_losses(const struct tp_status *status)
 {
-	if (status->lost)
+	/* A failure is one line, which itself says where the profile ends. */
+	if (status->state == TP_STATE_FAILED)
+		return;
+	for (const char *line = status->gaps; *line;) {
+		size_t length = strcspn(line, "\n");
+
+		print_warning("%.*s", (int)length, line);
+		line += length + (line[length] == '\n');
+	}
+	if (status->overrun)
 		print_warning(
 			"%" PRIu64 " of %" PRIu64
 			" samples were lost; a larger --buffer-size or a lower --hz helps",
-			status->lost, status->taken);
+			status->overrun,
+			TP_MAX(status->retained, status->overrun));
 }

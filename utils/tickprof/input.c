@@ -3,66 +3,89 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/symbols/source.h"
+#include "lib/base/parse.h"
 #include "utils/common/message.h"
-#include "utils/tickprof/output.h"
-#include "utils/tickprof/progress.h"
+#include "utils/tickprof/views/caveats.h"
+#include "utils/tickprof/views/output.h"
+#include "utils/tickprof/views/progress.h"
 
 #define DEFAULT_FILE "profile.tprof"
 #define DEFAULT_SESSION "/var/lib/tickprof/samples/current"
 
-static const struct {
-	enum tp_key key;
-	const char *argument;
-	const char *help;
-} filter_keys[NR_FILTER_KEYS] = {
-	{ TP_KEY_PROCESS, "NAME|PID", "only this process" },
-	{ TP_KEY_THREAD, "NAME|TID", "only this thread" },
-	{ TP_KEY_APPLICATION, "PATH", "only processes that run this program" },
-	{ TP_KEY_CPU, "LIST", "only these CPUs, such as 0,2-3" },
-	{ TP_KEY_CONTEXT, "NAME", "user, kernel, softirq, irqs-off or idle" },
-	{ TP_KEY_CUT, "complete|cut", "only samples with such a stack" },
-	{ TP_KEY_IMAGE, "PATH", "only samples taken in this image" },
-	{ TP_KEY_SYMBOL, "NAME", "only samples taken in this function" },
-	{ TP_KEY_FILE, "PATH", "only samples taken in this source file" },
-	{ TP_KEY_LINE, "FILE:N", "only samples taken on this line" },
+static const struct tp_option input_table[] = {
+	{ "sysroot", 0, TP_LIST(input_options, sysroots), "DIR",
+	  "look for the board's binaries here; repeatable" },
+	{ "vmlinux", 0, TP_LIST(input_options, vmlinuxes), "FILE",
+	  "the board's kernel, with symbols" },
+	{ "event", 0, TP_TEXT(input_options, event), "NAME",
+	  "weigh samples by this event, not by time" },
+	{ 0 }
 };
 
-static struct poptOption option(const char *name, unsigned int type,
-				void *value, const char *help,
-				const char *argument)
-{
-	return (struct poptOption){ name, 0, type, value, 0, help, argument };
-}
+static const struct tp_option path_table[] = {
+	{ "input", 'i', TP_LIST(input_options, paths), "INPUT",
+	  "another way to name an input, as in perf" },
+	{ 0 }
+};
 
-void input_options_init(struct input_options *options)
-{
-	struct poptOption *row = options->table;
+static const struct tp_option naming_table[] = {
+	{ "whole-names", 0, TP_FLAG(input_options, whole_names),
+	  .help = "do not shorten C++ and Rust names" },
+	{ "own-lines", 0, TP_FLAG(input_options, own_lines),
+	  .help = "credit inlined library code to your own line" },
+	{ "library", 0, TP_LIST(input_options, libraries), "PATH",
+	  "--own-lines, with these sources as a library too" },
+	{ 0 }
+};
 
-	*options = (struct input_options){ 0 };
-	*row++ =
-		option("sysroot", POPT_ARG_ARGV, &options->sysroots,
-		       "look for the board's binaries here; repeatable", "DIR");
-	*row++ = option("vmlinux", POPT_ARG_ARGV, &options->vmlinuxes,
-			"the board's kernel, with symbols", "FILE");
-	*row = option("event", POPT_ARG_STRING, &options->event,
-		      "weigh samples by this event, not by time", "NAME");
+static const struct tp_option source_table[] = {
+	{ "source-dir", 0, TP_LIST(input_options, source_dirs), "DIR",
+	  "look for sources in DIR too" },
+	{ "remap", 0, TP_LIST(input_options, remaps), "OLD=NEW",
+	  "sources built in OLD are now in NEW" },
+	{ 0 }
+};
 
-	row = options->filter_table;
-	for (size_t i = 0; i < NR_FILTER_KEYS; i++)
-		*row++ = option(tp_key_name(filter_keys[i].key), POPT_ARG_ARGV,
-				&options->patterns[i], filter_keys[i].help,
-				filter_keys[i].argument);
-	*row++ = option("through", POPT_ARG_ARGV, &options->through,
-			"only stacks that hold this function", "NAME");
-	*row++ = option("exclude", POPT_ARG_ARGV, &options->exclude,
-			"drop what that filter would keep", "FILTER=VALUE");
-	*row++ = option("time", POPT_ARG_STRING, &options->time,
-			"only this period, such as 1.5s-3s", "FROM-TO");
-	*row = option("no-idle", POPT_ARG_NONE, &options->no_idle,
-		      "leave idle time out", NULL);
-}
+#define KEY(index, name) name, 0, TP_LIST(input_options, patterns[index])
+
+/* The first NR_FILTER_KEYS rows are named after their keys. */
+static const struct tp_option filter_table[] = {
+	{ KEY(0, "process"), "NAME|PID", "only this process" },
+	{ KEY(1, "thread"), "NAME|TID", "only this thread" },
+	{ KEY(2, "application"), "PATH",
+	  "only processes that run this program" },
+	{ KEY(3, "cpu"), "LIST", "only these CPUs, such as 0,2-3" },
+	{ KEY(4, "context"), "user|kernel|softirq|irqs-off|idle|unseen",
+	  "only samples taken in this context" },
+	{ KEY(5, "stack"), "complete|cut", "only samples with such a stack" },
+	{ KEY(6, "image"), "PATH", "only samples taken in this image" },
+	{ KEY(7, "symbol"), "NAME", "only samples taken in this function" },
+	{ KEY(8, "file"), "PATH", "only samples taken in this source file" },
+	{ KEY(9, "line"), "FILE:N", "only samples taken on this line" },
+	{ "through", 0, TP_LIST(input_options, through), "NAME",
+	  "only stacks that hold this function" },
+	{ "exclude", 0, TP_LIST(input_options, exclude), "FILTER=VALUE",
+	  "drop what that filter would keep" },
+	{ "time", 0, TP_TEXT(input_options, time), "FROM-TO",
+	  "only slices that overlap this, such as 1.5s-3s" },
+	{ "no-idle", 0, TP_FLAG(input_options, no_idle),
+	  .help = "leave idle time out" },
+	{ 0 }
+};
+
+const struct tp_option_group input_group = { .options = input_table,
+					     .title = "Input" };
+const struct tp_option_group path_group = { .options = path_table };
+const struct tp_option_group naming_group = { .options = naming_table };
+const struct tp_option_group source_group = { .options = source_table };
+const struct tp_option_group filter_group = {
+	.options = filter_table,
+	.title = "Filters (names may be globs; repeat one to mean \"or\")",
+};
 
 static int add_rules(struct tp_filter *filter, enum tp_key key,
 		     unsigned int flags, const char *const *patterns,
@@ -85,7 +108,7 @@ static int add_exclusion(struct tp_filter *filter, const char *text,
 
 	snprintf(name, sizeof(name), "%.*s", (int)length, text);
 	key = tp_key_by_name(name);
-	if (!strcmp(name, "through")) {
+	if (!strcasecmp(name, "through")) {
 		key = TP_KEY_SYMBOL;
 		flags |= TP_RULE_ANY_FRAME;
 	}
@@ -102,17 +125,16 @@ static int make_filter(struct tp_filter *filter,
 		       struct tp_error *error)
 {
 	int err = add_rules(filter, TP_KEY_SYMBOL, TP_RULE_ANY_FRAME,
-			    options->through, error);
+			    options->through.items, error);
 
 	for (size_t i = 0; !err && i < NR_FILTER_KEYS; i++)
-		err = add_rules(filter, filter_keys[i].key, 0,
-				options->patterns[i], error);
-	for (const char **text = options->exclude; !err && text && *text;
+		err = add_rules(filter, tp_key_by_name(filter_table[i].name), 0,
+				options->patterns[i].items, error);
+	for (const char **text = options->exclude.items; !err && text && *text;
 	     text++)
 		err = add_exclusion(filter, *text, error);
 	if (!err && options->no_idle)
-		err = tp_filter_add(filter, TP_KEY_CONTEXT, TP_RULE_EXCLUDE,
-				    "idle", error);
+		err = tp_filter_drop_idle(filter, error);
 	if (!err && options->time)
 		err = tp_filter_set_time(filter, options->time, error);
 	return err;
@@ -125,11 +147,48 @@ static int set_up_finder(struct tp_finder *finder,
 	const char **path;
 	int err = 0;
 
-	for (path = options->sysroots; !err && path && *path; path++)
+	for (path = options->sysroots.items; !err && path && *path; path++)
 		err = tp_finder_add_sysroot(finder, *path, error);
-	for (path = options->vmlinuxes; !err && path && *path; path++)
+	for (path = options->vmlinuxes.items; !err && path && *path; path++)
 		err = tp_finder_add_vmlinux(finder, *path, error);
 	return err;
+}
+
+static int add_remap(struct tp_finder *finder, const char *rule)
+{
+	const char *equals = strchr(rule, '=');
+	char *from;
+	int err;
+
+	if (!equals || equals == rule)
+		return print_misuse(
+			"--remap %s: expected OLD=NEW, as in --remap /build/app=src",
+			rule);
+	from = strndup(rule, (size_t)(equals - rule));
+	err = from ? tp_finder_remap_source(finder, from, equals + 1) : -ENOMEM;
+	free(from);
+	return err ? fail_errno(err) : 0;
+}
+
+static int add_source_dir(struct tp_finder *finder, const char *folder)
+{
+	int err;
+
+	if (access(folder, R_OK))
+		return print_failure("--source-dir %s: %s", folder,
+				     strerror(errno));
+	err = tp_finder_add_source_dir(finder, folder);
+	return err ? fail_errno(err) : 0;
+}
+
+static int add_each(struct tp_finder *finder, const char *const *list,
+		    int (*add)(struct tp_finder *finder, const char *item))
+{
+	int status = 0;
+
+	for (; !status && list && *list; list++)
+		status = add(finder, *list);
+	return status;
 }
 
 static bool needs_stacks(const struct tp_filter *filter)
@@ -141,27 +200,42 @@ static bool needs_stacks(const struct tp_filter *filter)
 	return false;
 }
 
+static void print_and_keep_warning(void *data, const char *message)
+{
+	struct input *input = data;
+
+	print_warning("%s", message);
+	tp_names_add(&input->warnings, message);
+}
+
 int input_init(struct input *input, const struct input_options *options)
 {
+	const struct tp_log log = { print_and_keep_warning, input };
 	struct tp_error error;
 
-	*input = (struct input){ .measure = TP_MEASURE_TIME, .name = "" };
-	if (make_filter(&input->filter, options, &error)) {
-		print_error("%s", error.text);
-		return EXIT_USAGE;
-	}
-	input->finder = tp_finder_new(&progress_log);
+	*input = (struct input){
+		.measure = TP_MEASURE_TIME,
+		.whole_names = options->whole_names,
+		.own_lines = wants_own_lines(options),
+		.libraries = { options->libraries.items },
+		.name = "",
+	};
+	if (make_filter(&input->filter, options, &error))
+		return print_misuse("%s", error.text);
+	input->finder = tp_finder_new(&log);
 	if (input->finder)
-		input->profile = tp_profile_new(input->finder, &progress_log);
-	if (!input->profile)
+		input->profile = tp_profile_new(input->finder, &log);
+	if (input->profile)
+		input->loader = tp_loader_new(
+			input->profile,
+			options->flat && !needs_stacks(&input->filter));
+	if (!input->loader)
 		return fail_errno(-ENOMEM);
-	if (options->flat && !needs_stacks(&input->filter))
-		tp_profile_keep_leaves_only(input->profile);
-	if (set_up_finder(input->finder, options, &error)) {
-		print_error("%s", error.text);
-		return EXIT_FAILURE;
-	}
-	return 0;
+	if (set_up_finder(input->finder, options, &error))
+		return print_failure("%s", error.text);
+	return add_each(input->finder, options->remaps.items, add_remap) ?:
+		       add_each(input->finder, options->source_dirs.items,
+				add_source_dir);
 }
 
 const char *default_input(void)
@@ -187,7 +261,6 @@ static int choose_measure(struct input *input, const char *event)
 		return 0;
 	tp_vec_for_each(known, &profile->events)
 		tp_put_format(&names, "%s, ", known->recorded.name);
-	progress_end();
 	print_error(
 		"%s did not count '%s'; it has %stime, periods and samples. To count an event, record with 'tickctl record --event'",
 		input->name, event, tp_buffer_string(&names));
@@ -195,42 +268,85 @@ static int choose_measure(struct input *input, const char *event)
 	return EXIT_FAILURE;
 }
 
+/* Even an input so damaged that precious_contents() would not know it. */
+static int refuse_input_as_output(const char *const *paths, const char *output)
+{
+	struct stat to, from;
+
+	if (!output || stat(output, &to) || !S_ISREG(to.st_mode))
+		return 0;
+	for (; paths && *paths; paths++) {
+		if (strcmp(*paths, "-") ? stat(*paths, &from) :
+					  fstat(STDIN_FILENO, &from))
+			continue;
+		if (from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+			return print_failure(
+				"%s is also an input, which would be lost; give -o another name",
+				output);
+	}
+	return 0;
+}
+
+/* `paths` may be NULL. */
+static int load_each(struct input *input, const char *const *paths,
+		     size_t *count)
+{
+	struct tp_error error;
+
+	for (; paths && *paths; paths++) {
+		if (!(*count)++)
+			input->name = *paths;
+		if (tp_loader_load(input->loader, *paths, &error))
+			return print_failure("%s", error.text);
+	}
+	return 0;
+}
+
 int input_open(struct input *input, const struct input_options *options,
-	       const char *const *paths)
+	       const struct tp_input_kind *foreign, const char *const *paths)
 {
 	const char *fallback[2] = { NULL };
-	struct tp_error error;
 	int status = input_init(input, options);
+	size_t count = 0;
 
 	if (status)
 		return status;
-	if (!paths || !*paths) {
+	if (!options->paths.count && (!paths || !*paths)) {
 		fallback[0] = default_input();
+		if (!fallback[0])
+			return EXIT_FAILURE;
 		paths = fallback;
 	}
-	if (!*paths)
+	if (refuse_input_as_output(options->paths.items, options->output) ||
+	    refuse_input_as_output(paths, options->output))
 		return EXIT_FAILURE;
-	input->name = *paths;
+	tp_loader_accept(input->loader, foreign);
 	progress_stage("reading samples");
-	for (; *paths; paths++) {
-		if (tp_profile_load(input->profile, *paths, &error)) {
-			progress_end();
-			print_error("%s", error.text);
-			return EXIT_FAILURE;
-		}
-	}
+	if (load_each(input, options->paths.items, &count) ||
+	    load_each(input, paths, &count))
+		return EXIT_FAILURE;
 	tp_profile_trim(input->profile);
-	progress_stage("naming addresses");
+	if (tp_loader_balance(input->loader))
+		return fail_errno(-ENOMEM);
 	status = input_check_filter(input, &input->filter);
-	return status ? status : choose_measure(input, options->event);
+	if (!status)
+		status = choose_measure(input, options->event);
+	if (!status && !options->shows_caveats)
+		print_caveats(input->profile,
+			      count > 1 ? "the merged profile" : input->name,
+			      &input->filter, input->measure);
+	progress_stage("naming addresses");
+	return status;
 }
 
 void input_close(struct input *input)
 {
 	progress_end();
+	tp_loader_free(input->loader);
 	tp_profile_free(input->profile);
 	tp_finder_free(input->finder);
 	tp_filter_uninit(&input->filter);
+	tp_names_free(&input->warnings);
 }
 
 struct tp_query input_query(const struct input *input, unsigned int keys)
@@ -238,20 +354,33 @@ struct tp_query input_query(const struct input *input, unsigned int keys)
 	return (struct tp_query){
 		.keys = keys,
 		.filter = &input->filter,
+		.libraries = input->own_lines ? &input->libraries : NULL,
+		.short_names = !input->whole_names,
 		.nr_measures = 1,
 		.measures = { input->measure },
 	};
+}
+
+void add_other_measures(struct tp_query *query,
+			const struct tp_profile *profile)
+{
+	uint32_t usual = tp_profile_default_measure(profile);
+
+	if (usual < TP_MEASURE_EVENT && usual != query->measures[0])
+		query->measures[query->nr_measures++] = usual;
+	for (uint32_t i = 0; i < profile->events.count; i++)
+		if (TP_MEASURE_EVENT + i != query->measures[0])
+			query->measures[query->nr_measures++] =
+				TP_MEASURE_EVENT + i;
 }
 
 int input_require_stacks(const struct input *input, const char *what)
 {
 	if (!input->profile->lacks_stacks)
 		return 0;
-	progress_end();
-	print_error(
+	return print_failure(
 		"%s needs stacks, and an OProfile session holds only call arcs; use a flat report, or report's --callers and --callees",
 		what);
-	return EXIT_FAILURE;
 }
 
 int input_check_filter(const struct input *input,
@@ -265,10 +394,26 @@ int input_check_filter(const struct input *input,
 		if (rule->key == TP_KEY_CUT)
 			return input_require_stacks(input, "--stack");
 	}
-	if (!filter->from_ns && !filter->to_ns)
+	if (!tp_filter_has_range(filter))
 		return 0;
-	progress_end();
-	print_error(
+	return print_failure(
 		"an OProfile session does not say when a sample was taken; leave the time range out");
-	return EXIT_FAILURE;
+}
+
+bool parse_percent_option(const char *option, const char *text, uint64_t *share)
+{
+	if (!text || !tp_parse_percent(text, SHARE_SCALE / 100, share))
+		return true;
+	print_error("%s: '%s' is not a percentage; write it like 0.5", option,
+		    text);
+	return false;
+}
+
+bool parse_count_option(const char *option, const char *text, uint32_t *count)
+{
+	if (!text || !tp_parse_u32(text, UINT32_MAX, count))
+		return true;
+	print_error("%s: '%s' is not a count; give a whole number", option,
+		    text);
+	return false;
 }

@@ -1,25 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * Each verb has a file, a line here and a row in main.c. It gets the words from
- * its own name on, and returns the exit status.
- */
+/* Each verb has a file, a name here and a row in main.c. */
 #ifndef TICKPROF_VERBS_H
 #define TICKPROF_VERBS_H
 
-int report_main(int argc, const char **argv);
-int annotate_main(int argc, const char **argv);
-int archive_main(int argc, const char **argv);
-int info_main(int argc, const char **argv);
-int diff_main(int argc, const char **argv);
-int prepare_main(int argc, const char **argv);
-int export_main(int argc, const char **argv);
-int record_main(int argc, const char **argv);
-int top_main(int argc, const char **argv);
+#include "utils/common/verb.h"
 
-int opreport_main(int argc, const char **argv);
-int opannotate_main(int argc, const char **argv);
-int oparchive_main(int argc, const char **argv);
-int opgprof_main(int argc, const char **argv);
-int opimport_main(int argc, const char **argv);
+extern const struct verb annotate_verb, archive_verb, diff_verb, export_verb,
+	info_verb, prepare_verb, record_verb, report_verb, top_verb;
+
+/*
+ * Called by main(), in oprofile/report/main.c. The extension's context is a
+ * struct tp_input_kind, for input_open(), or NULL.
+ */
+int tickprof_main(const struct extension *extension, char **argv);
 
 #endif

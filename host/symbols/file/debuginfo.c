@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/symbols/debuginfo.h"
+#include "host/symbols/file/tables.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <errno.h>
 #include <string.h>
 
+#include "host/symbols/file/split.h"
+#include "lib/base/intern.h"
 #include "lib/base/text.h"
-#include "lib/symbols/libbfd.h"
-#include "lib/symbols/linetable.h"
-#include "lib/symbols/symtab.h"
 
 #define NO_SCOPE UINT32_MAX
 #define MAX_DIE_DEPTH 512
@@ -26,7 +25,9 @@ struct unit {
 	Dwarf_Die die;
 	bool lines_read;
 	bool scopes_read;
+	bool definitions_read;
 	struct tp_line_table *lines;
+	const struct tp_split_unit *split; /* of its scopes, or NULL */
 	TP_VEC(struct scope) scopes;
 	struct tp_ranges ranges; /* of the scopes */
 };
@@ -41,6 +42,11 @@ struct tp_debuginfo {
 	struct tp_blob alt_entries;
 	TP_VEC(struct unit) units;
 	struct tp_ranges ranges; /* of the units */
+	struct tp_split_finder finder;
+	struct tp_keys split_ids;
+	TP_VEC(struct tp_split_unit *) splits; /* by id; NULL: not found */
+	bool all_definitions_read;
+	struct tp_intern definitions; /* raw names of functions */
 	struct tp_names memory;
 };
 
@@ -66,15 +72,6 @@ static bool is_needed(const char *part)
 	return false;
 }
 
-static void point_at(Elf_Data *data, void *bytes, size_t size)
-{
-	if (!data)
-		return;
-	data->d_buf = bytes;
-	data->d_size = size;
-	data->d_type = ELF_T_BYTE;
-}
-
 /* libdw applies no relocations, and older ones cannot unpack zstd. */
 static void take_from_libbfd(struct tp_file *file,
 			     const struct tp_file_section *section,
@@ -87,12 +84,11 @@ static void take_from_libbfd(struct tp_file *file,
 		header->sh_type = SHT_NOBITS;
 		return;
 	}
-	point_at(elf_getdata(section->scn, NULL), bytes, size);
-	point_at(elf_rawdata(section->scn, NULL), bytes, size);
+	tp_section_point_at(section->scn, (struct tp_blob){ bytes, size });
 	header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 }
 
-/* libdw would unpack every section, and half of the bytes are of no use. */
+/* libdw would unpack every section, so hide those that we never read. */
 static void prepare_section(struct tp_file *file,
 			    const struct tp_file_section *section)
 {
@@ -103,7 +99,7 @@ static void prepare_section(struct tp_file *file,
 		return;
 	if (!is_needed(part))
 		header.sh_type = SHT_NOBITS;
-	else if (file->header->type == ET_REL ||
+	else if (file->header.e_type == ET_REL ||
 		 ((header.sh_flags & SHF_COMPRESSED) &&
 		  elf_compress(section->scn, 0, 0) < 0))
 		take_from_libbfd(file, section, &header);
@@ -135,21 +131,39 @@ static struct tp_blob part_bytes(const struct tp_file *file, const char *wanted)
 	return (struct tp_blob){ 0 };
 }
 
-/* Returns how many it added. Code that the linker dropped is in no section. */
+struct range_adder {
+	const struct tp_file *file;
+	struct tp_ranges *ranges;
+	size_t value;
+};
+
+/* Code that the linker dropped is in no section. */
+static bool add_range(void *data, uint64_t start, uint64_t end)
+{
+	const struct range_adder *adder = data;
+	uint64_t mode_bit = adder->file->arch->toolchain.has_mode_bit;
+
+	return !tp_file_code_section(adder->file, start) ||
+	       tp_ranges_add(adder->ranges, start & ~mode_bit, end & ~mode_bit,
+			     adder->value);
+}
+
+/* Returns how many it added. `split` is the entry's unit, if that is split. */
 static size_t add_ranges(const struct tp_debuginfo *info,
+			 const struct tp_split_unit *split,
 			 struct tp_ranges *ranges, Dwarf_Die *die, size_t value)
 {
-	const struct tp_file *file = info->sections.file;
-	uint64_t thumb_bit = file->header->machine == EM_ARM;
+	struct range_adder adder = { info->sections.file, ranges, value };
 	size_t before = ranges->list.count;
 	Dwarf_Addr base, start, end;
 	ptrdiff_t next = 0;
 
-	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
-		if (tp_file_code_section(file, start) &&
-		    !tp_ranges_add(ranges, start & ~thumb_bit, end & ~thumb_bit,
-				   value))
-			break;
+	if (split)
+		tp_split_for_each_range(split, die, add_range, &adder);
+	while (!split &&
+	       (next = dwarf_ranges(die, next, &base, &start, &end)) > 0 &&
+	       add_range(&adder, start, end))
+		continue;
 	return ranges->list.count - before;
 }
 
@@ -163,7 +177,7 @@ static int index_units(struct tp_debuginfo *info)
 					  &unit.die, NULL))) {
 		if (!tp_vec_push(&info->units, unit))
 			return -ENOMEM;
-		if (!add_ranges(info, &info->ranges, &unit.die,
+		if (!add_ranges(info, NULL, &info->ranges, &unit.die,
 				info->units.count - 1))
 			info->units.count--;
 	}
@@ -172,7 +186,8 @@ static int index_units(struct tp_debuginfo *info)
 }
 
 int tp_debuginfo_open(struct tp_file *file, struct tp_file *alt,
-		      const struct tp_log *log, struct tp_debuginfo **result)
+		      struct tp_split_finder finder, const struct tp_log *log,
+		      struct tp_debuginfo **result)
 {
 	struct tp_debuginfo *info = calloc(1, sizeof(*info));
 	int err = -EBADMSG;
@@ -180,6 +195,7 @@ int tp_debuginfo_open(struct tp_file *file, struct tp_file *alt,
 	if (!info)
 		return -ENOMEM;
 	info->log = log;
+	info->finder = finder;
 	info->dwarf = begin_dwarf(file);
 	info->alt = alt ? begin_dwarf(alt) : NULL;
 	if (!info->dwarf || (alt && !info->alt))
@@ -214,8 +230,13 @@ void tp_debuginfo_close(struct tp_debuginfo *info)
 		tp_vec_free(&unit->scopes);
 		tp_vec_free(&unit->ranges.list);
 	}
+	tp_vec_for_each(split, &info->splits)
+		tp_split_unit_close(*split);
+	tp_vec_free(&info->splits);
+	tp_keys_free(&info->split_ids);
 	tp_vec_free(&info->units);
 	tp_vec_free(&info->ranges.list);
+	tp_intern_free(&info->definitions);
 	tp_names_free(&info->memory);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->alt);
@@ -241,7 +262,8 @@ static bool runs_off(struct tp_blob section, const char *text)
 }
 
 /* libdw checks that a string starts in its section, but not that it ends. */
-static const char *string_of(const struct tp_debuginfo *info, Dwarf_Die *die,
+static const char *string_of(const struct tp_debuginfo *info,
+			     const struct tp_split_unit *split, Dwarf_Die *die,
 			     unsigned int name)
 {
 	const struct tp_blob holders[] = {
@@ -253,6 +275,9 @@ static const char *string_of(const struct tp_debuginfo *info, Dwarf_Die *die,
 	const char *text =
 		dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 
+	if (text && split &&
+	    (runs_off(split->strings, text) || runs_off(split->entries, text)))
+		return NULL;
 	for (size_t i = 0; text && i < ARRAY_SIZE(holders); i++)
 		if (runs_off(holders[i], text))
 			return NULL;
@@ -265,9 +290,10 @@ static void read_lines(struct tp_debuginfo *info, struct unit *unit)
 
 	unit->lines_read = true;
 	if (offset == UINT64_MAX ||
-	    !tp_line_table_read(&info->sections, offset,
-				string_of(info, &unit->die, DW_AT_comp_dir),
-				&unit->lines) ||
+	    !tp_line_table_read(
+		    &info->sections, offset,
+		    string_of(info, NULL, &unit->die, DW_AT_comp_dir),
+		    &unit->lines) ||
 	    info->warned)
 		return;
 	info->warned = true;
@@ -282,7 +308,7 @@ static struct unit *find_unit(struct tp_debuginfo *info, uint64_t address)
 	uint32_t first = UINT32_MAX;
 	struct unit *unit;
 
-	for (const struct tp_range *range =
+	for (const struct tp_address_range *range =
 		     tp_ranges_find(&info->ranges, address);
 	     range; range = tp_ranges_next(range, address))
 		first = TP_MIN(first, range->value);
@@ -294,13 +320,22 @@ static struct unit *find_unit(struct tp_debuginfo *info, uint64_t address)
 	return unit;
 }
 
+/* The rows for MIPS16 have the mode bit, so they start a byte late. */
+static bool find_line(const struct tp_debuginfo *info, const struct unit *unit,
+		      uint64_t address, struct tp_line *line)
+{
+	address |= info->sections.file->arch->toolchain.has_mode_bit;
+	return tp_line_table_find(unit->lines, address, line);
+}
+
 bool tp_debuginfo_line(struct tp_debuginfo *info, uint64_t address,
 		       struct tp_line *line)
 {
-	struct unit *unit = find_unit(info, address);
+	struct unit *unit;
 
-	return unit && unit->lines &&
-	       tp_line_table_find(unit->lines, address, line);
+	address -= info->sections.file->shift;
+	unit = find_unit(info, address);
+	return unit && unit->lines && find_line(info, unit, address, line);
 }
 
 /* Returns the scope that holds this entry's children. */
@@ -319,7 +354,7 @@ static uint32_t add_scope(const struct tp_debuginfo *info, struct unit *unit,
 		return NO_SCOPE; /* in a function that the linker dropped */
 	if (!tp_vec_push(&unit->scopes, scope))
 		return NO_SCOPE;
-	if (add_ranges(info, &unit->ranges, die, index) ||
+	if (add_ranges(info, unit->split, &unit->ranges, die, index) ||
 	    tag == DW_TAG_inlined_subroutine)
 		return (uint32_t)index;
 	unit->scopes.count--;
@@ -340,7 +375,82 @@ static bool may_hold_code(Dwarf_Die *die)
 	}
 }
 
-static void read_scopes(const struct tp_debuginfo *info, struct unit *unit)
+struct split_opener {
+	struct tp_skeleton skeleton;
+	struct tp_split_unit *unit;
+};
+
+static bool take_split_file(void *data, struct tp_file *file)
+{
+	struct split_opener *opener = data;
+
+	opener->unit = tp_split_unit_open(file, &opener->skeleton);
+	return opener->unit != NULL;
+}
+
+static struct tp_blob part_from(const struct tp_debuginfo *info,
+				const char *part, uint64_t start)
+{
+	struct tp_blob bytes = part_bytes(info->sections.file, part);
+
+	if (start >= bytes.size)
+		return (struct tp_blob){ 0 };
+	return (struct tp_blob){ bytes.data + start,
+				 bytes.size - (size_t)start };
+}
+
+static struct tp_split_unit *open_split(struct tp_debuginfo *info,
+					Dwarf_Die *die, uint64_t id)
+{
+	bool old = dwarf_hasattr(die, DW_AT_GNU_dwo_name);
+	Dwarf_Word addresses =
+		number_of(die, old ? DW_AT_GNU_addr_base : DW_AT_addr_base, 0);
+	Dwarf_Word ranges = number_of(die, DW_AT_GNU_ranges_base, 0);
+	struct split_opener opener = {
+		.skeleton.id = id,
+		.skeleton.addresses = part_from(info, "addr", addresses),
+		.skeleton.ranges = part_from(info, "ranges", ranges),
+	};
+	const struct tp_split_request request = {
+		.folder = string_of(info, NULL, die, DW_AT_comp_dir) ?: ".",
+		.name = string_of(info, NULL, die,
+				  old ? DW_AT_GNU_dwo_name : DW_AT_dwo_name),
+		.take = take_split_file,
+		.data = &opener,
+	};
+
+	if (dwarf_hasattr(die, DW_AT_low_pc))
+		dwarf_lowpc(die, &opener.skeleton.base);
+	if (request.name)
+		info->finder.find(info->finder.data, &request);
+	return opener.unit;
+}
+
+/* NULL unless the unit is a skeleton, and the rest of it can be found. */
+static const struct tp_split_unit *split_of(struct tp_debuginfo *info,
+					    Dwarf_Die *unit)
+{
+	size_t nr_known = info->splits.count;
+	struct tp_split_unit **split;
+	uint8_t type;
+	uint64_t id;
+
+	if (dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, &id, NULL, NULL) ||
+	    type != DW_UT_skeleton)
+		return NULL;
+	split = tp_keys_item(&info->split_ids, id, &info->splits);
+	if (split && info->splits.count > nr_known)
+		*split = open_split(info, unit, id);
+	return split ? *split : NULL;
+}
+
+void tp_debuginfo_open_split_units(struct tp_debuginfo *info)
+{
+	tp_vec_for_each(unit, &info->units)
+		split_of(info, &unit->die);
+}
+
+static void read_scopes(struct tp_debuginfo *info, struct unit *unit)
 {
 	struct {
 		Dwarf_Die die;
@@ -350,11 +460,8 @@ static void read_scopes(const struct tp_debuginfo *info, struct unit *unit)
 	int depth = 0;
 
 	unit->scopes_read = true;
-	/* With -gsplit-dwarf, the entries are in a file of their own. */
-	if (dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &top, NULL, NULL,
-			  NULL) ||
-	    !top.addr)
-		top = unit->die;
+	unit->split = split_of(info, &unit->die);
+	top = unit->split ? unit->split->top : unit->die;
 	path[0].outer = NO_SCOPE;
 	if (dwarf_child(&top, &path[0].die))
 		return;
@@ -374,6 +481,15 @@ static void read_scopes(const struct tp_debuginfo *info, struct unit *unit)
 	tp_ranges_sort(&unit->ranges);
 }
 
+static const char *raw_name_of(const struct tp_debuginfo *info,
+			       const struct tp_split_unit *split,
+			       Dwarf_Die *die)
+{
+	return string_of(info, split, die, DW_AT_linkage_name)		    ?:
+		       string_of(info, split, die, DW_AT_MIPS_linkage_name) ?:
+		       string_of(info, split, die, DW_AT_name);
+}
+
 static const struct tp_line *describe(struct tp_debuginfo *info,
 				      struct unit *unit, struct scope *scope)
 {
@@ -383,12 +499,7 @@ static const struct tp_line *describe(struct tp_debuginfo *info,
 	if (scope->described)
 		return call;
 	scope->described = true;
-	call->raw_function = string_of(info, die, DW_AT_linkage_name);
-	if (!call->raw_function)
-		call->raw_function =
-			string_of(info, die, DW_AT_MIPS_linkage_name);
-	if (!call->raw_function)
-		call->raw_function = string_of(info, die, DW_AT_name);
+	call->raw_function = raw_name_of(info, unit->split, die);
 	if (call->raw_function)
 		call->function =
 			tp_display_name(&info->memory, call->raw_function);
@@ -403,7 +514,8 @@ static const struct tp_line *describe(struct tp_debuginfo *info,
 /* Scopes are numbered outside in. */
 static uint32_t innermost_scope(const struct unit *unit, uint64_t address)
 {
-	const struct tp_range *range = tp_ranges_find(&unit->ranges, address);
+	const struct tp_address_range *range =
+		tp_ranges_find(&unit->ranges, address);
 	uint32_t scope = range ? range->value : NO_SCOPE;
 
 	for (; range; range = tp_ranges_next(range, address))
@@ -414,17 +526,19 @@ static uint32_t innermost_scope(const struct unit *unit, uint64_t address)
 size_t tp_debuginfo_inlines(struct tp_debuginfo *info, uint64_t address,
 			    struct tp_line chain[TP_MAX_INLINES])
 {
-	struct unit *unit = find_unit(info, address);
+	struct unit *unit;
 	size_t last = 0;
 	uint32_t index;
 
+	address -= info->sections.file->shift;
+	unit = find_unit(info, address);
 	if (!unit)
 		return 0;
 	if (!unit->scopes_read)
 		read_scopes(info, unit);
 	chain[0] = (struct tp_line){ 0 };
 	if (unit->lines)
-		tp_line_table_find(unit->lines, address, &chain[0]);
+		find_line(info, unit, address, &chain[0]);
 	index = innermost_scope(unit, address);
 	if (index == NO_SCOPE)
 		return chain[0].file ? 1 : 0;
@@ -437,10 +551,111 @@ size_t tp_debuginfo_inlines(struct tp_debuginfo *info, uint64_t address,
 		index = scope->caller;
 		if (index == NO_SCOPE)
 			return last + 1;
-		/* A chain that is too long loses calls, not its two ends. */
+		/*
+		 * A chain that is too long loses its middle, and keeps both
+		 * ends.
+		 */
 		if (last + 1 < TP_MAX_INLINES)
 			last++;
 		chain[last].file = call->file;
 		chain[last].line = call->line;
 	}
+}
+
+/* An assembler describes every symbol as a function, even an alias. */
+static bool is_assembly(Dwarf_Die *unit)
+{
+	return dwarf_srclang(unit) == DW_LANG_Mips_Assembler;
+}
+
+size_t tp_debuginfo_for_each_function_at(
+	struct tp_debuginfo *info, uint64_t address,
+	void (*visit)(void *data, const char *raw_name), void *data)
+{
+	const struct tp_address_range *in_unit, *range;
+	size_t count = 0;
+
+	address -= info->sections.file->shift;
+	for (in_unit = tp_ranges_find(&info->ranges, address); in_unit;
+	     in_unit = tp_ranges_next(in_unit, address)) {
+		struct unit *unit = &info->units.items[in_unit->value];
+
+		if (is_assembly(&unit->die))
+			continue;
+		if (!unit->scopes_read)
+			read_scopes(info, unit);
+		for (range = tp_ranges_find(&unit->ranges, address); range;
+		     range = tp_ranges_next(range, address)) {
+			struct scope *scope = &unit->scopes.items[range->value];
+			const char *name =
+				raw_name_of(info, unit->split, &scope->die);
+
+			if (scope->caller != NO_SCOPE ||
+			    range->start != address || !name)
+				continue;
+			count++;
+			if (visit)
+				visit(data, name);
+		}
+	}
+	return count;
+}
+
+/* If memory runs out, some definitions are missed. */
+static void read_definitions(struct tp_debuginfo *info, Dwarf_Die *unit)
+{
+	const struct tp_split_unit *split = split_of(info, unit);
+	Dwarf_Die top = split ? split->top : *unit, die;
+	uint32_t unused;
+
+	if (is_assembly(&top) || dwarf_child(&top, &die))
+		return;
+	do {
+		const char *name;
+
+		if (dwarf_tag(&die) != DW_TAG_subprogram ||
+		    dwarf_hasattr(&die, DW_AT_declaration))
+			continue;
+		name = raw_name_of(info, split, &die);
+		if (name)
+			tp_intern_add_string(&info->definitions, name, &unused);
+	} while (!dwarf_siblingof(&die, &die));
+}
+
+/* Walks the file itself, as `units` lacks those whose code was all folded. */
+static void read_all_definitions(struct tp_debuginfo *info)
+{
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die die;
+
+	while (!info->all_definitions_read &&
+	       !dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &die, NULL))
+		read_definitions(info, &die);
+	info->all_definitions_read = true;
+}
+
+/* gcc's link-time optimiser makes units of code from all over the program. */
+static bool is_from_lto(const struct tp_debuginfo *info, struct unit *unit)
+{
+	const char *name = string_of(info, NULL, &unit->die, DW_AT_name);
+
+	return name && !strcmp(name, "<artificial>");
+}
+
+bool tp_debuginfo_defines(struct tp_debuginfo *info, uint64_t address,
+			  bool any_unit, const char *raw_name)
+{
+	struct unit *unit =
+		find_unit(info, address - info->sections.file->shift);
+
+	if (!unit)
+		return false;
+	if (any_unit || is_from_lto(info, unit))
+		read_all_definitions(info);
+	else if (!unit->definitions_read)
+		read_definitions(info, &unit->die);
+	unit->definitions_read = true;
+	/* The source knows nothing of suffixes such as ".constprop.0". */
+	return tp_intern_find(&info->definitions, raw_name,
+			      strcspn(raw_name, ".")) != TP_NOT_FOUND;
 }

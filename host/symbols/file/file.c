@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/symbols/file.h"
+#include "host/symbols/file/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "lib/symbols/decompress.h"
-#include "lib/symbols/libbfd.h"
 
 void tp_id_set(struct tp_id *id, enum tp_id_kind kind, const void *bytes,
 	       size_t size)
@@ -50,59 +46,6 @@ const char *tp_id_text(const struct tp_id *id, char text[TP_ID_TEXT_SIZE])
 	return text;
 }
 
-/* A sample file may name a device or a pipe, which must not even be opened. */
-static int open_regular(const char *path, struct stat *status)
-{
-	int fd;
-
-	if (stat(path, status))
-		return -errno;
-	if (!S_ISREG(status->st_mode))
-		return S_ISDIR(status->st_mode) ? -EISDIR : -ENOEXEC;
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	return fd < 0 ? -errno : fd;
-}
-
-static int map_fd(int fd, struct tp_blob *bytes)
-{
-	struct stat status;
-	void *data;
-
-	*bytes = (struct tp_blob){ 0 };
-	if (fstat(fd, &status))
-		return -errno;
-	if (!status.st_size)
-		return 0;
-	if ((uint64_t)status.st_size > SIZE_MAX / 2)
-		return -EFBIG;
-	data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd,
-		    0);
-	if (data == MAP_FAILED)
-		return -errno;
-	*bytes = (struct tp_blob){ data, (size_t)status.st_size };
-	return 0;
-}
-
-int tp_map_path(const char *path, struct tp_blob *bytes)
-{
-	struct stat status;
-	int fd = open_regular(path, &status);
-	int err;
-
-	if (fd < 0)
-		return fd;
-	err = map_fd(fd, bytes);
-	close(fd);
-	return err;
-}
-
-void tp_unmap(struct tp_blob *bytes)
-{
-	if (bytes->size)
-		munmap((void *)(uintptr_t)bytes->data, bytes->size);
-	*bytes = (struct tp_blob){ 0 };
-}
-
 static bool holds(const struct tp_file *file, uint64_t offset, uint64_t size)
 {
 	return offset <= file->bytes.size && size <= file->bytes.size - offset;
@@ -137,11 +80,23 @@ static int read_sections(struct tp_file *file)
 	return 0;
 }
 
+static int read_segments(struct tp_file *file)
+{
+	for (int i = 0; i < file->header.e_phnum; i++) {
+		GElf_Phdr segment;
+
+		if (!gelf_getphdr(file->elf, i, &segment))
+			return -EBADMSG;
+		file->is_dynamic |= segment.p_type == PT_DYNAMIC;
+		if (segment.p_type == PT_LOAD &&
+		    !tp_vec_push(&file->loads, segment))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 static int classify(struct tp_file *file)
 {
-	const struct tp_elf_segment *segments;
-	size_t count;
-
 	file->has_code = !file->nr_sections;
 	for (size_t i = 0; i < file->nr_sections; i++) {
 		const struct tp_file_section *section = &file->sections[i];
@@ -153,42 +108,40 @@ static int classify(struct tp_file *file)
 		file->has_dwarf |= !strcmp(section->name, ".debug_info") ||
 				   !strcmp(section->name, ".zdebug_info");
 	}
-	segments = tp_elf_segments(file->reader, &count);
-	for (size_t i = 0; file->has_code && i < count; i++)
-		if (segments[i].type == PT_LOAD && (segments[i].flags & PF_X) &&
-		    !holds(file, segments[i].offset, segments[i].file_size))
+	tp_vec_for_each(load, &file->loads)
+		if (file->has_code && (load->p_flags & PF_X) &&
+		    !holds(file, load->p_offset, load->p_filesz))
 			return -EBADMSG;
 	return 0;
 }
 
 static int parse(struct tp_file *file, int fd)
 {
-	GElf_Ehdr header;
+	GElf_Ehdr *header = &file->header;
 	int err;
 
 	if (file->bytes.size < SELFMAG ||
 	    memcmp(file->bytes.data, ELFMAG, SELFMAG) != 0)
 		return -ENOEXEC;
-	err = tp_elf_open_memory(file->bytes.data, file->bytes.size,
-				 &file->reader);
-	if (err)
-		return err == -ENOMEM ? err : -EBADMSG;
-	file->header = tp_elf_header(file->reader);
 
 	/* libelf gets a mapping of its own, as it unpacks sections in place. */
 	elf_version(EV_CURRENT);
 	file->elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (!file->elf || elf_cntl(file->elf, ELF_C_FDREAD) ||
-	    !gelf_getehdr(file->elf, &header))
+	    !gelf_getehdr(file->elf, header))
 		return -EBADMSG;
-	if (header.e_shnum &&
-	    !holds(file, header.e_shoff,
-		   (uint64_t)header.e_shnum * header.e_shentsize))
+	file->is_64 = header->e_ident[EI_CLASS] == ELFCLASS64;
+	file->big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
+	file->arch = tp_arch_of_elf(header->e_machine, file->is_64 ? 8 : 4);
+	if (header->e_phnum > TP_ELF_MAX_SEGMENTS ||
+	    (header->e_shnum &&
+	     !holds(file, header->e_shoff,
+		    (uint64_t)header->e_shnum * header->e_shentsize)))
 		return -EBADMSG;
-	err = read_sections(file);
+	err = read_segments(file) ?: read_sections(file);
 	if (err)
 		return err;
-	if (file->header->type == ET_REL)
+	if (file->header.e_type == ET_REL)
 		tp_file_lay_out_module(file);
 	return classify(file);
 }
@@ -202,7 +155,7 @@ static int open_fd(const char *name, int fd, struct tp_file **result)
 	if (file)
 		file->path = strdup(name);
 	if (file && file->path)
-		err = map_fd(fd, &file->bytes);
+		err = tp_map_fd(fd, &file->bytes);
 	if (!err)
 		err = parse(file, fd);
 	close(fd);
@@ -217,9 +170,21 @@ static int open_fd(const char *name, int fd, struct tp_file **result)
 int tp_file_unpack(const char *name, struct tp_blob packed,
 		   struct tp_file **file)
 {
-	int fd = tp_decompress(packed.data, packed.size);
+	int fd = tp_decompress(packed);
 
 	return fd < 0 ? fd : open_fd(name, fd, file);
+}
+
+int tp_file_copy(const char *name, struct tp_blob bytes, struct tp_file **file)
+{
+	int fd = memfd_create("tickprof", MFD_CLOEXEC);
+	int err = fd < 0 ? -errno : tp_write_all(fd, bytes.data, bytes.size);
+
+	if (!err)
+		return open_fd(name, fd, file);
+	if (fd >= 0)
+		close(fd);
+	return err;
 }
 
 static int unpack_path(const char *path, struct tp_file **file)
@@ -229,10 +194,7 @@ static int unpack_path(const char *path, struct tp_file **file)
 
 	if (err)
 		return err;
-	if (tp_is_compressed(packed.data, packed.size))
-		err = tp_file_unpack(path, packed, file);
-	else
-		err = -ENOEXEC;
+	err = tp_file_unpack(path, packed, file);
 	tp_unmap(&packed);
 	return err;
 }
@@ -240,7 +202,7 @@ static int unpack_path(const char *path, struct tp_file **file)
 int tp_file_open(const char *path, struct tp_file **file)
 {
 	struct stat status;
-	int fd = open_regular(path, &status);
+	int fd = tp_open_regular(path, &status);
 	int err;
 
 	if (fd < 0)
@@ -283,12 +245,24 @@ void tp_file_close(struct tp_file *file)
 		return;
 	tp_bfd_close(file);
 	elf_end(file->elf);
-	tp_elf_close(file->reader);
+	tp_vec_free(&file->loads);
 	tp_unmap(&file->bytes);
 	tp_names_free(&file->buffers);
 	free(file->sections);
 	free(file->path);
 	free(file);
+}
+
+void tp_file_id(const struct tp_file *file, enum tp_id_kind kind,
+		struct tp_id *id)
+{
+	struct tp_elf *elf;
+
+	*id = (struct tp_id){ 0 };
+	if (tp_elf_open_memory(file->bytes.data, file->bytes.size, &elf))
+		return;
+	tp_id_read(id, kind, elf);
+	tp_elf_close(elf);
 }
 
 const struct tp_file_section *tp_file_section(const struct tp_file *file,
@@ -320,4 +294,38 @@ struct tp_blob tp_file_section_bytes(const struct tp_file *file,
 		return (struct tp_blob){ 0 };
 	return (struct tp_blob){ file->bytes.data + section->header.sh_offset,
 				 (size_t)section->header.sh_size };
+}
+
+void tp_section_point_at(Elf_Scn *scn, struct tp_blob bytes)
+{
+	Elf_Data *const views[] = { elf_getdata(scn, NULL),
+				    elf_rawdata(scn, NULL) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		if (!views[i])
+			continue;
+		views[i]->d_buf = (void *)(uintptr_t)bytes.data;
+		views[i]->d_size = bytes.size;
+		views[i]->d_type = ELF_T_BYTE;
+	}
+}
+
+struct tp_blob tp_file_code_from(const struct tp_file *file, uint64_t address)
+{
+	const struct tp_file_section *section =
+		tp_file_code_section(file, address);
+	struct tp_blob bytes = tp_file_section_bytes(file, section);
+	uint64_t skip = section ? address - section->header.sh_addr : 0;
+
+	tp_vec_for_each(load, &file->loads) {
+		if (file->nr_sections || !(load->p_flags & PF_X) ||
+		    address - load->p_vaddr >= load->p_filesz)
+			continue;
+		bytes.data = file->bytes.data + load->p_offset;
+		bytes.size = (size_t)load->p_filesz;
+		skip = address - load->p_vaddr;
+	}
+	if (skip >= bytes.size)
+		return (struct tp_blob){ 0 };
+	return (struct tp_blob){ bytes.data + skip, bytes.size - (size_t)skip };
 }

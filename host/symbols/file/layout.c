@@ -2,7 +2,7 @@
 /* How a file's offsets relate to its link addresses. */
 #include <string.h>
 
-#include "lib/symbols/file.h"
+#include "host/symbols/file/file.h"
 
 enum region {
 	REGION_CORE_TEXT,
@@ -84,49 +84,77 @@ struct extent {
 };
 
 static bool starts_with_a_section(const struct tp_file *file,
-				  const struct tp_elf_segment *segment)
+				  const GElf_Phdr *segment)
 {
 	for (size_t i = 1; i < file->nr_sections; i++)
 		if ((file->sections[i].header.sh_flags & SHF_ALLOC) &&
-		    file->sections[i].header.sh_addr == segment->address)
+		    file->sections[i].header.sh_addr == segment->p_vaddr)
 			return true;
 	return false;
 }
 
-/*
- * A debug file keeps each segment's address, size and alignment, but not its
- * offset. Linkers put a segment at the first free offset that agrees with its
- * address modulo the alignment, so the offsets can be had again.
- */
-static size_t rebuild_extents(const struct tp_file *file,
-			      struct extent extents[TP_ELF_MAX_SEGMENTS])
+/* How much of a segment had bytes in the file: all that precedes its .bss. */
+static uint64_t stored_size(const struct tp_file *file,
+			    const GElf_Phdr *segment)
 {
-	size_t nr_segments, count = 0;
-	const struct tp_elf_segment *segments =
-		tp_elf_segments(file->reader, &nr_segments);
+	uint64_t size = segment->p_memsz;
+
+	for (size_t i = 1; i < file->nr_sections; i++) {
+		const struct tp_file_section *section = &file->sections[i];
+
+		if (!strcmp(section->name, ".bss") ||
+		    !strcmp(section->name, ".sbss"))
+			size = TP_MIN(size, section->header.sh_addr -
+						    segment->p_vaddr);
+	}
+	return size;
+}
+
+/*
+ * Where the segments lie in the file that has the code. A debug file keeps each
+ * segment's address, size and alignment, but not its offset. Linkers put a
+ * segment at the first free offset that agrees with its address modulo the
+ * alignment, so the offsets can be had again.
+ */
+static size_t find_extents(const struct tp_file *file,
+			   struct extent extents[TP_ELF_MAX_SEGMENTS])
+{
 	uint64_t free_offset = 0;
+	bool after_data = false;
+	size_t count = 0;
 
-	for (size_t i = 0; i < nr_segments; i++) {
-		const struct tp_elf_segment *segment = &segments[i];
-		GElf_Phdr header;
-
-		if (segment->type != PT_LOAD ||
-		    !gelf_getphdr(file->elf, (int)i, &header))
+	tp_vec_for_each(load, &file->loads) {
+		if (file->has_code) {
+			extents[count++] =
+				(struct extent){ load->p_offset, load->p_vaddr,
+						 load->p_filesz };
 			continue;
-		/* Data ends in an unknown amount that is not in the file. */
-		if ((segment->flags & (PF_W | PF_X)) == PF_W || !header.p_align)
+		}
+		/* The offset of code that follows data cannot be deduced. */
+		if (!load->p_align || (after_data && (load->p_flags & PF_X)))
 			break;
-		if (!count && starts_with_a_section(file, segment))
+		after_data |= (load->p_flags & (PF_W | PF_X)) == PF_W;
+		if (!count && starts_with_a_section(file, load))
 			free_offset = sizeof(Elf32_Ehdr) +
-				      nr_segments * sizeof(Elf32_Phdr);
+				      file->header.e_phnum * sizeof(Elf32_Phdr);
 		free_offset +=
-			(segment->address - free_offset) & (header.p_align - 1);
-		extents[count++] =
-			(struct extent){ free_offset, segment->address,
-					 segment->memory_size };
-		free_offset += segment->memory_size;
+			(load->p_vaddr - free_offset) & (load->p_align - 1);
+		extents[count] = (struct extent){ free_offset, load->p_vaddr,
+						  stored_size(file, load) };
+		free_offset += extents[count++].size;
 	}
 	return count;
+}
+
+uint64_t tp_file_segments_end(const struct tp_file *file)
+{
+	struct extent extents[TP_ELF_MAX_SEGMENTS];
+	size_t count = find_extents(file, extents);
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < count; i++)
+		end = TP_MAX(end, extents[i].offset + extents[i].size);
+	return end;
 }
 
 static bool within(struct extent extent, bool by_offset, uint64_t from,
@@ -162,13 +190,9 @@ static bool convert(const struct tp_file *file, bool by_offset, uint64_t from,
 	struct extent extents[TP_ELF_MAX_SEGMENTS];
 	size_t count;
 
-	if (file->header->type == ET_REL)
+	if (file->header.e_type == ET_REL)
 		return convert_in_module(file, by_offset, from, to);
-	if (file->has_code && by_offset)
-		return !tp_elf_offset_to_address(file->reader, from, to);
-	if (file->has_code)
-		return !tp_elf_address_to_offset(file->reader, from, to);
-	count = rebuild_extents(file, extents);
+	count = find_extents(file, extents);
 	for (size_t i = 0; i < count; i++)
 		if (within(extents[i], by_offset, from, to))
 			return true;

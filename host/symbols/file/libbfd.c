@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The only file that includes libbfd, and so knows how its versions differ. */
-#include "lib/symbols/libbfd.h"
+#include "host/symbols/file/file.h"
 
 #include <bfd.h>
 #include <bfdlink.h>
@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/symbols/binary.h"
+#include "host/symbols/file/names.h"
 
 /* DMGL_PARAMS | DMGL_ANSI: not every distribution ships demangle.h. */
 #define DEMANGLE_AS_CXXFILT 3
@@ -37,7 +37,7 @@ const char *__lsan_default_options(void)
 	return "print_suppressions=0";
 }
 
-/* They lose an ARM file's PLT, and much else when a file is damaged. */
+/* Both libraries leak: an ARM file's PLT, and much else in a damaged file. */
 const char *__lsan_default_suppressions(void)
 {
 	return "leak:libbfd-\nleak:libopcodes-\n";
@@ -46,7 +46,6 @@ const char *__lsan_default_suppressions(void)
 
 static void *open_stream(bfd *abfd, void *file)
 {
-	(void)abfd;
 	return file;
 }
 
@@ -56,7 +55,6 @@ static file_ptr read_stream(bfd *abfd, void *stream, void *buffer,
 	const struct tp_file *file = stream;
 	file_ptr end = (file_ptr)file->bytes.size;
 
-	(void)abfd;
 	if (offset < 0 || size < 0 || offset >= end)
 		return 0;
 	if (size > end - offset)
@@ -69,7 +67,6 @@ static int stat_stream(bfd *abfd, void *stream, struct stat *status)
 {
 	const struct tp_file *file = stream;
 
-	(void)abfd;
 	memset(status, 0, sizeof(*status));
 	status->st_size = (off_t)file->bytes.size;
 	return 0;
@@ -77,8 +74,6 @@ static int stat_stream(bfd *abfd, void *stream, struct stat *status)
 
 static void stay_silent(const char *format, va_list arguments)
 {
-	(void)format;
-	(void)arguments;
 }
 
 /* Variants of one architecture may all claim a file; the first will do. */
@@ -148,7 +143,7 @@ static bfd *get_bfd(struct tp_file *file)
 		bfd_close(abfd);
 		return NULL;
 	}
-	if (file->header->type == ET_REL)
+	if (file->header.e_type == ET_REL)
 		place_sections(file, abfd);
 	file->bfd = abfd;
 	return abfd;
@@ -193,7 +188,7 @@ int tp_bfd_for_each_plt_stub(struct tp_file *file,
 	return err;
 }
 
-/* libbfd applies some kinds, such as R_MIPS_64, wherever they point. */
+/* libbfd does not check the bounds of some relocations, such as R_MIPS_64. */
 static bool relocations_fit(bfd *abfd, asection *section)
 {
 	long size = bfd_get_reloc_upper_bound(abfd, section);
@@ -248,6 +243,8 @@ char *tp_demangle(const char *name)
 
 struct tp_disassembler {
 	disassemble_info info;
+	/* On MIPS, libopcodes takes each instruction set for another machine. */
+	unsigned long full_mach, compact_mach;
 	disassembler_ftype decode;
 	tp_target_namer *namer;
 	void *data;
@@ -287,7 +284,6 @@ __attribute__((format(printf, 3, 4))) static int append_styled(
 	va_list arguments;
 	int length;
 
-	(void)style;
 	va_start(arguments, format);
 	length = append_list(self, format, arguments);
 	va_end(arguments);
@@ -316,19 +312,24 @@ static void append_address(bfd_vma address, disassemble_info *info)
 		append(self, " <%s>", name);
 }
 
+static bool is_code(bfd *abfd, asection *section, void *unused)
+{
+	return section->flags & SEC_CODE;
+}
+
 static void describe_target(disassemble_info *info, const struct tp_file *file)
 {
-	const struct tp_elf_header *header = file->header;
+	bool big_code = file->big_endian &&
+			tp_arch_has_big_code(file->arch, file->header.e_flags);
 
 	info->flavour = bfd_get_flavour(file->bfd);
 	info->arch = bfd_get_arch(file->bfd);
 	info->mach = bfd_get_mach(file->bfd);
-	info->endian = header->big_endian ? BFD_ENDIAN_BIG : BFD_ENDIAN_LITTLE;
+	info->endian = big_code ? BFD_ENDIAN_BIG : BFD_ENDIAN_LITTLE;
 	info->endian_code = info->endian;
-	/* In these, only data is big-endian. */
-	if (header->machine == EM_AARCH64 ||
-	    (header->machine == EM_ARM && (header->flags & EF_ARM_BE8)))
-		info->endian = info->endian_code = BFD_ENDIAN_LITTLE;
+	/* Newer versions reach the file's list of extensions through a section. */
+	if (info->arch == bfd_arch_riscv)
+		info->section = bfd_sections_find_if(file->bfd, is_code, NULL);
 }
 
 int tp_disassembler_new(struct tp_file *file, struct tp_blob code,
@@ -352,6 +353,11 @@ int tp_disassembler_new(struct tp_file *file, struct tp_blob code,
 		free(self);
 		return -ENOTSUP;
 	}
+	self->full_mach = info->mach;
+	self->compact_mach =
+		file->header.e_flags & file->arch->elf_compact_flag ?
+			bfd_mach_mips16 :
+			bfd_mach_mips_micromips;
 	self->namer = namer;
 	self->data = data;
 	info->print_address_func = append_address;
@@ -380,6 +386,9 @@ size_t tp_disassemble(struct tp_disassembler *disassembler, uint64_t address,
 	if (info->arch == bfd_arch_arm)
 		info->disassembler_options =
 			thumb ? "force-thumb" : "no-force-thumb";
+	else if (info->arch == bfd_arch_mips)
+		info->mach = thumb ? disassembler->compact_mach :
+				     disassembler->full_mach;
 	disassembler->length = 0;
 	disassembler->text[0] = '\0';
 	size = disassembler->decode(address, info);

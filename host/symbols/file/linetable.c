@@ -5,14 +5,13 @@
  * mix with those of real code in a small position-independent file. Here each
  * sequence stays whole, which also saves the sort.
  */
-#include "lib/symbols/linetable.h"
+#include "host/symbols/file/tables.h"
 
 #include <dwarf.h>
 #include <errno.h>
 #include <stdio.h>
 
 #include "lib/base/bytes.h"
-#include "lib/symbols/ranges.h"
 
 struct row {
 	uint64_t address;
@@ -25,19 +24,19 @@ struct sequence {
 	size_t end_row;
 };
 
-struct source {
+struct listed_path {
 	const char *name;
 	uint64_t folder;
 	char *path; /* once it has been asked for */
 };
 
-struct sources {
-	TP_VEC(struct source) list;
+struct listed_paths {
+	TP_VEC(struct listed_path) list;
 };
 
 struct tp_line_table {
-	struct sources folders; /* the first is where the compiler ran */
-	struct sources files;
+	struct listed_paths folders; /* the first is where the compiler ran */
+	struct listed_paths files;
 	TP_VEC(struct row) rows;
 	TP_VEC(struct sequence) sequences;
 	struct tp_ranges ranges; /* of the sequences */
@@ -65,12 +64,12 @@ static void check_memory(struct parser *parser, bool enough)
 		parser->out_of_memory = parser->in.failed = true;
 }
 
-static void add_source(struct parser *parser, struct sources *sources,
+static void add_source(struct parser *parser, struct listed_paths *sources,
 		       const char *name, uint64_t folder)
 {
 	check_memory(parser,
 		     tp_vec_push(&sources->list,
-				 (struct source){ name, folder, NULL }));
+				 (struct listed_path){ name, folder, NULL }));
 }
 
 static const char *get_pooled(struct parser *parser, struct tp_blob pool)
@@ -127,7 +126,8 @@ static void get_form(struct parser *parser, uint64_t form, const char **text,
 }
 
 /* From DWARF 5, a list says which fields its entries have. */
-static void read_described_list(struct parser *parser, struct sources *sources)
+static void read_described_list(struct parser *parser,
+				struct listed_paths *sources)
 {
 	struct tp_cursor *in = &parser->in;
 	uint8_t nr_fields = tp_get_u8(in);
@@ -326,7 +326,7 @@ int tp_line_table_read(const struct tp_line_sections *sections, uint64_t offset,
 		.table = calloc(1, sizeof(*parser.table)),
 		.sections = sections,
 		.in = tp_cursor_over(sections->line.data, sections->line.size,
-				     sections->file->header->big_endian),
+				     sections->file->big_endian),
 	};
 
 	if (!parser.table)
@@ -369,7 +369,7 @@ static const char *folder_name(const struct tp_line_table *table,
 const char *tp_line_table_path(struct tp_line_table *table, uint64_t index)
 {
 	const char *top = "", *folder = "";
-	struct source *file;
+	struct listed_path *file;
 
 	if (index >= table->files.list.count)
 		return NULL;
@@ -390,22 +390,19 @@ const char *tp_line_table_path(struct tp_line_table *table, uint64_t index)
 bool tp_line_table_find(struct tp_line_table *table, uint64_t address,
 			struct tp_line *line)
 {
-	const struct tp_range *range = tp_ranges_find(&table->ranges, address);
-	size_t low, high;
+	const struct tp_address_range *range =
+		tp_ranges_find(&table->ranges, address);
+	size_t row, end;
 
 	if (!range)
 		return false;
-	low = table->sequences.items[range->value].first_row;
-	high = table->sequences.items[range->value].end_row;
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->rows.items[middle].address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	line->file = tp_line_table_path(table, table->rows.items[low].file);
-	line->line = table->rows.items[low].line;
+	row = table->sequences.items[range->value].first_row;
+	end = table->sequences.items[range->value].end_row;
+	if (end > row)
+		row += tp_bisect(i, end - row - 1,
+				 table->rows.items[row + 1 + i].address <=
+					 address);
+	line->file = tp_line_table_path(table, table->rows.items[row].file);
+	line->line = table->rows.items[row].line;
 	return line->file != NULL;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/symbols/ranges.h"
+#include "host/symbols/file/tables.h"
 
 #include "lib/base/macros.h"
 
@@ -8,12 +8,13 @@ bool tp_ranges_add(struct tp_ranges *ranges, uint64_t start, uint64_t end,
 {
 	return start >= end ||
 	       tp_vec_push(&ranges->list,
-			   (struct tp_range){ start, end, (uint32_t)value, 0 });
+			   (struct tp_address_range){ start, end,
+						      (uint32_t)value, 0 });
 }
 
 static int outermost_first(const void *left, const void *right)
 {
-	const struct tp_range *a = left, *b = right;
+	const struct tp_address_range *a = left, *b = right;
 
 	if (a->start != b->start)
 		return TP_COMPARE(a->start, b->start);
@@ -22,8 +23,8 @@ static int outermost_first(const void *left, const void *right)
 	return TP_COMPARE(a->value, b->value);
 }
 
-static const struct tp_range *first_reaching(const struct tp_range *range,
-					     uint64_t address)
+static const struct tp_address_range *
+first_reaching(const struct tp_address_range *range, uint64_t address)
 {
 	while (range->end <= address) {
 		if (!range->back)
@@ -37,7 +38,7 @@ void tp_ranges_sort(struct tp_ranges *ranges)
 {
 	tp_vec_sort(&ranges->list, outermost_first);
 	tp_vec_for_each(range, &ranges->list) {
-		const struct tp_range *outer = NULL;
+		const struct tp_address_range *outer = NULL;
 
 		if (range != ranges->list.items)
 			outer = first_reaching(range - 1, range->start);
@@ -45,25 +46,18 @@ void tp_ranges_sort(struct tp_ranges *ranges)
 	}
 }
 
-const struct tp_range *tp_ranges_find(const struct tp_ranges *ranges,
-				      uint64_t address)
+const struct tp_address_range *tp_ranges_find(const struct tp_ranges *ranges,
+					      uint64_t address)
 {
-	size_t low = 0, high = ranges->list.count;
+	size_t next =
+		tp_vec_bisect(range, &ranges->list, range->start <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges->list.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? first_reaching(&ranges->list.items[low - 1], address) :
-		     NULL;
+	return next ? first_reaching(&ranges->list.items[next - 1], address) :
+		      NULL;
 }
 
-const struct tp_range *tp_ranges_next(const struct tp_range *range,
-				      uint64_t address)
+const struct tp_address_range *
+tp_ranges_next(const struct tp_address_range *range, uint64_t address)
 {
 	return range->back ? first_reaching(range - range->back, address) :
 			     NULL;

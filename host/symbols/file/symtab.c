@@ -1,25 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Symbols come through libelf, since libbfd does not publish their sizes. */
-#include "lib/symbols/symtab.h"
+#include "host/symbols/file/tables.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/symbols/libbfd.h"
 
-#define MIPS_STUBS ".MIPS.stubs"
 #define IFUNC_STUB_PREFIX "*ABS*+0x"
-#define LLD_ARM_PLT_HEADER 32
-#define LLD_ARM_PLT_ENTRY 16
 
 struct symbol {
 	struct tp_elf_symbol elf;
 	const struct tp_file_section *section; /* NULL: undefined or absolute */
 };
 
-struct loader {
+struct symbol_loader {
 	struct tp_symtab *table;
 	const struct tp_file *file;
 	size_t nr_stubs;
@@ -73,11 +69,14 @@ static int visit_table(const struct tp_file *file,
 		symbol.elf.size = raw.st_size;
 		symbol.elf.type = GELF_ST_TYPE(raw.st_info);
 		symbol.elf.binding = (uint8_t)GELF_ST_BIND(raw.st_info);
+		if (symbol.elf.type == STT_FUNC &&
+		    raw.st_other & file->arch->toolchain.mode_flag)
+			symbol.elf.address |= 1;
 		if (raw.st_shndx != SHN_XINDEX)
 			index = raw.st_shndx < SHN_LORESERVE ? raw.st_shndx : 0;
 		if (index && index < file->nr_sections)
 			symbol.section = &file->sections[index];
-		if (symbol.section && file->header->type == ET_REL)
+		if (symbol.section && file->header.e_type == ET_REL)
 			symbol.elf.address += symbol.section->header.sh_addr;
 		err = visit(data, &symbol);
 	}
@@ -110,11 +109,9 @@ static bool is_function(uint8_t type)
 static uint64_t mode_bit(const struct tp_file *file,
 			 const struct tp_elf_symbol *symbol)
 {
-	uint16_t machine = file->header->machine;
-
-	if (machine != EM_ARM && machine != EM_MIPS)
+	if (!file->arch->toolchain.has_mode_bit || !is_function(symbol->type))
 		return 0;
-	return is_function(symbol->type) ? symbol->address & 1 : 0;
+	return symbol->address & 1;
 }
 
 static uint64_t section_end(const struct tp_file_section *section)
@@ -122,7 +119,12 @@ static uint64_t section_end(const struct tp_file_section *section)
 	return section->header.sh_addr + section->header.sh_size;
 }
 
-static int add_entry(const struct loader *loader,
+int tp_symtab_add_entry(struct tp_symtab *table, struct tp_symtab_entry entry)
+{
+	return tp_vec_push(&table->entries, entry) ? 0 : -ENOMEM;
+}
+
+static int add_entry(const struct symbol_loader *loader,
 		     const struct tp_elf_symbol *symbol, uint64_t limit)
 {
 	uint64_t mode = mode_bit(loader->file, symbol);
@@ -140,11 +142,12 @@ static int add_entry(const struct loader *loader,
 		return 0;
 	if (symbol->size && symbol->size < limit - entry.start)
 		entry.end = entry.start + symbol->size;
-	return tp_vec_push(&loader->table->entries, entry) ? 0 : -ENOMEM;
+	return tp_symtab_add_entry(loader->table, entry);
 }
 
-/* With no `target`, the stub gets no name but still ends its neighbour. */
-static int add_stub(struct loader *loader, const char *target, uint64_t address)
+/* With no `target` the stub gets no name, but still ends the stub before it. */
+static int add_stub(struct symbol_loader *loader, const char *target,
+		    uint64_t address)
 {
 	const struct tp_file_section *section =
 		tp_file_code_section(loader->file, address);
@@ -163,37 +166,49 @@ static int add_stub(struct loader *loader, const char *target, uint64_t address)
 	    asprintf(&name, "%.*s@plt", (int)strcspn(target, "@"), target) >= 0)
 		entry.raw_name = tp_keep_string(&loader->table->strings, name);
 	loader->nr_stubs++;
-	return tp_vec_push(&loader->table->entries, entry) ? 0 : -ENOMEM;
+	return tp_symtab_add_entry(loader->table, entry);
 }
 
-static int add_marker(const struct loader *loader,
-		      const struct tp_elf_symbol *symbol)
+static int add_marker(const struct symbol_loader *loader, uint64_t address,
+		      char kind)
 {
-	struct tp_marker marker = { symbol->address, symbol->name[1] };
+	struct tp_marker marker = { address, kind };
 
-	if (!marker.kind || !strchr("adtx", marker.kind))
+	if (!kind || !strchr("adtx", kind))
 		return 0;
 	return tp_vec_push(&loader->table->markers, marker) ? 0 : -ENOMEM;
 }
 
+/* In MIPS16, gcc puts labels around each literal pool and each switch's table. */
+static bool is_data_label(const struct tp_elf_symbol *symbol)
+{
+	static const char *const prefixes[] = { "__pool_", "__pend_", "__jump_",
+						"__jend_" };
+
+	for (size_t i = 0; !symbol->size && i < ARRAY_SIZE(prefixes); i++)
+		if (tp_starts_with(symbol->name, prefixes[i]))
+			return true;
+	return false;
+}
+
 /* On MIPS, an undefined function's value is the address of its stub. */
-static int add_undefined(struct loader *loader,
+static int add_undefined(struct symbol_loader *loader,
 			 const struct tp_elf_symbol *symbol)
 {
+	const char *stubs = loader->file->arch->toolchain.stub_section;
 	const struct tp_file_section *section;
 
-	if (loader->file->header->machine != EM_MIPS || !symbol->address ||
-	    symbol->type != STT_FUNC)
+	if (!stubs || !symbol->address || symbol->type != STT_FUNC)
 		return 0;
 	section = tp_file_code_section(loader->file, symbol->address);
-	if (!section || strcmp(section->name, MIPS_STUBS) != 0)
+	if (!section || strcmp(section->name, stubs) != 0)
 		return 0;
 	return add_stub(loader, symbol->name, symbol->address);
 }
 
 static int add_symbol(void *data, const struct symbol *symbol)
 {
-	struct loader *loader = data;
+	struct symbol_loader *loader = data;
 	struct tp_elf_symbol elf = symbol->elf;
 	const char *version;
 
@@ -206,7 +221,10 @@ static int add_symbol(void *data, const struct symbol *symbol)
 	    elf.type != STT_OBJECT)
 		return 0;
 	if (elf.name[0] == '$' && elf.type == STT_NOTYPE)
-		return add_marker(loader, &elf);
+		return add_marker(loader, elf.address, elf.name[1]);
+	if (loader->file->arch->toolchain.mode_flag && is_data_label(&elf))
+		return add_marker(loader, elf.address & ~UINT64_C(1),
+				  elf.type == STT_OBJECT ? 'd' : 'x');
 	if (tp_starts_with(elf.name, ".L") ||
 	    tp_starts_with(elf.name, "L0\001"))
 		return 0;
@@ -222,7 +240,7 @@ static int add_symbol(void *data, const struct symbol *symbol)
 
 static int add_sectionless(const struct tp_elf_symbol *symbol, void *data)
 {
-	struct loader *loader = data;
+	struct symbol_loader *loader = data;
 	struct tp_elf_symbol copy = *symbol;
 
 	if (!is_function(symbol->type))
@@ -233,14 +251,31 @@ static int add_sectionless(const struct tp_elf_symbol *symbol, void *data)
 			 symbol->address + TP_MAX(symbol->size, 1));
 }
 
+/* libelf finds symbols only through section headers, and lib/elf needs none. */
+static int add_dynamic_symbols(struct symbol_loader *loader)
+{
+	struct tp_blob bytes = loader->file->bytes;
+	struct tp_elf *elf;
+	int err = tp_elf_open_memory(bytes.data, bytes.size, &elf);
+
+	if (err)
+		return err;
+	err = tp_elf_for_each_dynamic_symbol(elf, add_sectionless, loader);
+	tp_elf_close(elf);
+	return err;
+}
+
 /* Of the names at one address, the one that a programmer would have written. */
 static size_t alias_penalty(const struct tp_symtab_entry *entry)
 {
 	const char *name = entry->raw_name;
-	size_t penalty = entry->extent;
+	size_t penalty = 1U + entry->extent;
 
 	if (!name)
 		return SIZE_MAX;
+	/* Go's tools use these names, and strip leaves them. */
+	if (entry->from_go)
+		return 0;
 	penalty = penalty * 2 + !is_function(entry->type);
 	penalty = penalty * 2 + (!strcmp(name, "init_module") ||
 				 !strcmp(name, "cleanup_module"));
@@ -271,10 +306,26 @@ static int by_address(const void *left, const void *right)
 	return TP_COMPARE(a->address, b->address);
 }
 
-/* Short of memory, the last functions go without names. */
-static void index_functions(struct tp_symtab *table)
+/* Linked statically, glibc's malloc is local and only __malloc is global. */
+static void prefer_plain_spelling(struct tp_symtab_entry *aliases, size_t count)
 {
-	const struct tp_symtab_entry *entries;
+	const struct tp_symtab_entry best = aliases[0];
+	const char *plain = best.raw_name + strspn(best.raw_name, "_");
+
+	for (size_t i = 1; plain != best.raw_name && i < count; i++) {
+		if (!aliases[i].raw_name || aliases[i].extent != best.extent ||
+		    strcmp(aliases[i].raw_name, plain) != 0)
+			continue;
+		aliases[0] = aliases[i];
+		aliases[i] = best;
+		return;
+	}
+}
+
+/* If memory runs out, the last functions get no names. */
+void tp_symtab_index(struct tp_symtab *table)
+{
+	struct tp_symtab_entry *entries;
 	size_t count = table->entries.count, next;
 	uint64_t covered = 0;
 
@@ -284,13 +335,15 @@ static void index_functions(struct tp_symtab *table)
 	table->functions.list.count = 0;
 	for (size_t i = 0; i < count; i = next) {
 		const struct tp_symtab_entry *entry = &entries[i];
-		uint64_t end = entry->end;
+		uint64_t end;
 
 		for (next = i; next < count; next++)
 			if (entries[next].start != entry->start)
 				break;
 		if (!entry->raw_name)
 			continue;
+		prefer_plain_spelling(&entries[i], next - i);
+		end = entry->end;
 		if (entry->extent == TP_EXTENT_STATED)
 			covered = TP_MAX(covered, end);
 		else if (entry->start < covered)
@@ -308,15 +361,28 @@ static void index_functions(struct tp_symtab *table)
 
 int tp_symtab_add_file(struct tp_symtab *table, struct tp_file *file)
 {
-	struct loader loader = { table, file, 0 };
+	struct symbol_loader loader = { table, file, 0 };
+	size_t entry = table->entries.count, marker = table->markers.count;
 	int err;
 
 	if (file->nr_sections)
 		err = for_each_symbol(file, add_symbol, &loader);
 	else
-		err = tp_elf_for_each_dynamic_symbol(file->reader,
-						     add_sectionless, &loader);
-	index_functions(table);
+		err = add_dynamic_symbols(&loader);
+	/* The new file may add aliases, so forget the names chosen so far. */
+	for (size_t i = 0; i < entry; i++) {
+		struct tp_symtab_entry *known = &table->entries.items[i];
+
+		known->name = known->folded_names = NULL;
+		known->fold_checked = false;
+	}
+	for (; entry < table->entries.count; entry++) {
+		table->entries.items[entry].start += file->shift;
+		table->entries.items[entry].end += file->shift;
+	}
+	for (; marker < table->markers.count; marker++)
+		table->markers.items[marker].address += file->shift;
+	tp_symtab_index(table);
 	return err == -ENOMEM ? err : 0;
 }
 
@@ -326,16 +392,16 @@ static int add_variable(void *data, const struct symbol *symbol)
 
 	if (!symbol->section || elf.type != STT_OBJECT || !elf.size)
 		return 0;
-	elf.type = STT_NOTYPE; /* an object would only mark an end */
+	elf.type = STT_NOTYPE; /* add_entry() would drop an object's name */
 	return add_entry(data, &elf, section_end(symbol->section));
 }
 
 int tp_symtab_add_variables(struct tp_symtab *table, struct tp_file *file)
 {
-	struct loader loader = { table, file, 0 };
+	struct symbol_loader loader = { table, file, 0 };
 	int err = for_each_symbol(file, add_variable, &loader);
 
-	index_functions(table);
+	tp_symtab_index(table);
 	return err;
 }
 
@@ -346,25 +412,38 @@ bool tp_section_holds_stubs(const struct tp_file_section *section)
 			   !strcmp(section->name, ".glink"));
 }
 
-static const char *function_starting_at(const struct tp_symtab *table,
-					uint64_t address)
+/* The symbol of an indirect function has the address of its resolver. */
+static const char *resolved_by(const struct symbol_loader *loader,
+			       uint64_t address)
 {
-	const struct tp_range *range =
-		tp_ranges_find(&table->functions, address);
+	const struct tp_symtab *table = loader->table;
+	const struct tp_address_range *range;
 
+	address &= ~(uint64_t)loader->file->arch->toolchain.has_mode_bit;
+	range = tp_ranges_find(&table->functions, address);
 	if (!range || range->start != address)
 		return NULL;
+	for (size_t i = range->value; i < table->entries.count &&
+				      table->entries.items[i].start == address;
+	     i++)
+		if (table->entries.items[i].type == STT_GNU_IFUNC)
+			return table->entries.items[i].raw_name;
 	return table->entries.items[range->value].raw_name;
+}
+
+static int add_ifunc_stub(void *data, uint64_t resolver, uint64_t address)
+{
+	return add_stub(data, resolved_by(data, resolver), address);
 }
 
 static int add_bfd_stub(void *data, const char *name, uint64_t address)
 {
-	struct loader *loader = data;
+	struct symbol_loader *loader = data;
 
 	/* An indirect function's stub is known by its resolver's address. */
 	if (tp_starts_with(name, IFUNC_STUB_PREFIX))
-		name = function_starting_at(
-			loader->table,
+		name = resolved_by(
+			loader,
 			strtoull(name + strlen(IFUNC_STUB_PREFIX), NULL, 16));
 	else if (name[0] == '*' || !tp_ends_with(name, "@plt"))
 		name = NULL;
@@ -372,9 +451,10 @@ static int add_bfd_stub(void *data, const char *name, uint64_t address)
 }
 
 /* libbfd does not know lld's stubs for ARM, which follow the relocations. */
-static int add_lld_arm_stubs(struct loader *loader)
+static int add_lld_stubs(struct symbol_loader *loader)
 {
 	const struct tp_file *file = loader->file;
+	const struct tp_toolchain *toolchain = &file->arch->toolchain;
 	const struct tp_file_section *plt = tp_file_section(file, ".plt");
 	const struct tp_file_section *rel = tp_file_section(file, ".rel.plt");
 	const struct tp_file_section *names = tp_file_section(file, ".dynsym");
@@ -383,18 +463,17 @@ static int add_lld_arm_stubs(struct loader *loader)
 	GElf_Sym target;
 	int err = 0;
 
-	if (file->header->machine != EM_ARM || !plt || !rel || !names ||
-	    plt->header.sh_size !=
-		    LLD_ARM_PLT_HEADER + rel->header.sh_size /
-						 sizeof(Elf32_Rel) *
-						 LLD_ARM_PLT_ENTRY)
+	if (!toolchain->lld_plt_entry || !plt || !rel || !names ||
+	    plt->header.sh_size - toolchain->lld_plt_header !=
+		    rel->header.sh_size / sizeof(Elf32_Rel) *
+			    toolchain->lld_plt_entry)
 		return 0;
-	address = plt->header.sh_addr + LLD_ARM_PLT_HEADER;
+	address = plt->header.sh_addr + toolchain->lld_plt_header;
 	for (int i = 0;
 	     !err && gelf_getrel(elf_getdata(rel->scn, NULL), i, &slot) &&
 	     gelf_getsym(elf_getdata(names->scn, NULL),
 			 (int)GELF_R_SYM(slot.r_info), &target);
-	     i++, address += LLD_ARM_PLT_ENTRY)
+	     i++, address += toolchain->lld_plt_entry)
 		err = add_stub(loader,
 			       elf_strptr(file->elf, names->header.sh_link,
 					  target.st_name),
@@ -404,16 +483,20 @@ static int add_lld_arm_stubs(struct loader *loader)
 
 int tp_symtab_add_stubs(struct tp_symtab *table, struct tp_file *file)
 {
-	struct loader loader = { table, file, 0 };
+	struct symbol_loader loader = { table, file, 0 };
 	int err = tp_bfd_for_each_plt_stub(file, add_bfd_stub, &loader);
 
 	if (!err && !loader.nr_stubs)
-		err = add_lld_arm_stubs(&loader);
-	index_functions(table);
+		err = add_lld_stubs(&loader);
+	if (!err)
+		err = tp_file_for_each_ifunc_stub(file, add_ifunc_stub,
+						  &loader);
+	tp_symtab_index(table);
 	return err;
 }
 
-void tp_symtab_describe(struct tp_symtab *table, const struct tp_range *range,
+void tp_symtab_describe(struct tp_symtab *table,
+			const struct tp_address_range *range,
 			struct tp_function *function)
 {
 	struct tp_symtab_entry *entry = &table->entries.items[range->value];
@@ -422,7 +505,8 @@ void tp_symtab_describe(struct tp_symtab *table, const struct tp_range *range,
 		entry->name = tp_display_name(&table->strings, entry->raw_name);
 	*function = (struct tp_function){
 		.name = entry->name,
-		.raw_name = entry->raw_name,
+		.raw_name = entry->folded_names ?: entry->raw_name,
+		.folded = entry->folded_names != NULL,
 		.start = range->start,
 		.size = range->end - range->start,
 	};
@@ -431,17 +515,10 @@ void tp_symtab_describe(struct tp_symtab *table, const struct tp_range *range,
 const struct tp_marker *tp_symtab_marker(const struct tp_symtab *table,
 					 uint64_t address)
 {
-	size_t low = 0, high = table->markers.count;
+	size_t next = tp_vec_bisect(marker, &table->markers,
+				    marker->address <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->markers.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &table->markers.items[low - 1] : NULL;
+	return next ? &table->markers.items[next - 1] : NULL;
 }
 
 void tp_symtab_uninit(struct tp_symtab *table)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickctl/child.h"
+#include "utils/tickctl/record/child.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -11,6 +11,7 @@
 
 #include "lib/base/io.h"
 #include "lib/control/socket.h"
+#include "lib/device/memory.h"
 #include "utils/common/message.h"
 
 #define GRACE_NS (3 * TP_NS_PER_S)
@@ -103,6 +104,7 @@ int child_spawn(struct child *child, char *const *argv, bool stdout_to_stderr)
 		child->pid = 0;
 		close(gate[0]);
 	}
+	tp_memory_volunteer();
 	close(gate[1]);
 	child->gate_fd = gate[0];
 	return child->pid ? 0 : EXIT_OWN_FAILURE;
@@ -134,19 +136,32 @@ void child_abandon(struct child *child)
 	child->ended = true;
 }
 
-/* Orphans too, or they would pile up as zombies. */
-static void reap(struct child *child)
+/*
+ * Reaps orphans, or they would pile up. The command stays a zombie until
+ * child_reap(), so that the daemon can still read its name and its CPU time.
+ */
+static void notice_exits(struct child *child)
 {
-	int status;
-	pid_t pid;
+	while (!child->ended) {
+		siginfo_t info = { 0 };
 
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
-		if (pid != child->pid)
+		if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) ||
+		    !info.si_pid)
+			return;
+		if (info.si_pid != child->pid) {
+			waitpid(info.si_pid, NULL, 0);
 			continue;
+		}
 		child->ended = true;
-		child->status = WIFEXITED(status) ? WEXITSTATUS(status) :
-						    128 + WTERMSIG(status);
+		child->status =
+			info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);
 	}
+}
+
+void child_reap(const struct child *child)
+{
+	if (child->pid && child->ended)
+		waitpid(child->pid, NULL, WNOHANG);
 }
 
 static void pass_signal_on(struct child *child)
@@ -166,7 +181,7 @@ void child_wait_for(struct child *child, struct pollfd *fds, nfds_t nr_fds,
 	sigset_t none;
 
 	sigemptyset(&none);
-	for (reap(child); !child->ended; reap(child)) {
+	for (notice_exits(child); !child->ended; notice_exits(child)) {
 		uint64_t now_ns = tp_clock_ns(CLOCK_MONOTONIC);
 		uint64_t left_ns = TP_MIN(deadline_ns - now_ns,
 					  (uint64_t)INT32_MAX * TP_NS_PER_S);

@@ -11,7 +11,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#define EXIT_OWN_FAILURE 125
+#include "utils/common/verb.h"
+
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
 
@@ -33,8 +34,9 @@ struct child {
 void child_catch_signals(void);
 
 /*
- * Makes us the adopter of the command's orphans, and forks. These two return 0,
- * or print why not and return the status to exit with.
+ * Forks, and makes us the adopter of the command's orphans and the first to be
+ * killed for memory. These two return 0, or print why not and return the status
+ * to exit with.
  */
 int child_spawn(struct child *child, char *const *argv, bool stdout_to_stderr);
 int child_release(struct child *child);
@@ -48,5 +50,7 @@ void child_wait_for(struct child *child, struct pollfd *fds, nfds_t nr_fds,
 		    uint64_t deadline_ns);
 /* Asks the command to end, and after a while makes it. */
 void child_terminate(struct child *child);
+/* Once nothing more is to be read of it. Its CPU time then counts as ours. */
+void child_reap(const struct child *child);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickctl/recording.h"
+#include "utils/tickctl/record/recording.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,15 +10,17 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
+#include "lib/device/device.h"
+#include "lib/device/memory.h"
 #include "utils/common/message.h"
 #include "utils/common/output_file.h"
-#include "utils/tickctl/child.h"
 #include "utils/tickctl/client.h"
+#include "utils/tickctl/record/child.h"
 #include "utils/tickctl/verbs.h"
 
 #define MAX_COMMAND_TEXT 255
 
-struct recording {
+struct board_recording {
 	const struct recording_options *options;
 	struct output_file output;
 	struct child child;
@@ -37,7 +39,8 @@ static void add_command(struct tp_message *request, char *const *command)
 	tp_buffer_free(&text);
 }
 
-static int start_sampling(struct recording *recording, struct tp_error *error)
+static int start_sampling(struct board_recording *recording,
+			  struct tp_error *error)
 {
 	const struct recording_options *options = recording->options;
 	struct tp_message request;
@@ -46,10 +49,13 @@ static int start_sampling(struct recording *recording, struct tp_error *error)
 	tp_message_init(&request, "start");
 	tp_message_add_settings(&request, &options->settings);
 	tp_message_add(&request, "output", recording->output.name);
+	tp_message_add_number(&request, "frees",
+			      output_file_frees(&recording->output));
+	tp_message_add_number(&request, "duration-ns", options->duration_ns);
 	if (options->command)
 		add_command(&request, options->command);
 	if (options->command && !options->everything &&
-	    !options->settings.pid) {
+	    !options->settings.pids.count) {
 		tp_message_add_number(&request, "command-pid",
 				      (uint64_t)recording->child.pid);
 		tp_message_add_number(&request, "reaper-pid",
@@ -64,7 +70,7 @@ static int start_sampling(struct recording *recording, struct tp_error *error)
 }
 
 /* Returns 0 once the command is running, or else the status to exit with. */
-static int begin(struct recording *recording)
+static int begin(struct board_recording *recording)
 {
 	const struct recording_options *options = recording->options;
 	struct tp_error error;
@@ -75,8 +81,12 @@ static int begin(struct recording *recording)
 				     !strcmp(options->output, "-"));
 		if (status)
 			return status;
+	} else {
+		tp_memory_volunteer();
 	}
-	if (start_sampling(recording, &error)) {
+	/* The file has its name before the command can hang the board. */
+	if (start_sampling(recording, &error) ||
+	    output_file_install(&recording->output, &error)) {
 		print_error("%s", error.text);
 		child_abandon(&recording->child);
 		return EXIT_OWN_FAILURE;
@@ -92,57 +102,73 @@ static int begin(struct recording *recording)
 static int watch_process(uint32_t pid)
 {
 #ifdef SYS_pidfd_open
-	if (pid)
-		return (int)syscall(SYS_pidfd_open, pid, 0);
-#endif
-	(void)pid;
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+#else
+	errno = ENOSYS;
 	return -1;
+#endif
 }
 
-static void wait_for_end(struct recording *recording)
+/* Returns whether the wait ended because that process did. 0 is no process. */
+static bool outlive(struct board_recording *recording, uint32_t pid)
 {
 	struct pollfd fds[] = {
 		{ .fd = recording->daemon_fd, .events = POLLIN },
-		{ .fd = watch_process(recording->options->settings.pid),
-		  .events = POLLIN },
+		{ .fd = pid ? watch_process(pid) : -1, .events = POLLIN },
 	};
 
+	if (pid && fds[1].fd < 0 && errno == ESRCH)
+		return true;
 	child_wait_for(&recording->child, fds, ARRAY_SIZE(fds),
 		       recording->deadline_ns);
 	if (fds[1].fd >= 0)
 		close(fds[1].fd);
+	return fds[1].revents;
 }
 
-static void dismiss_daemon(struct recording *recording)
+static void wait_for_end(struct board_recording *recording)
+{
+	const struct tp_pids *pids = &recording->options->settings.pids;
+	uint32_t i = 0;
+
+	while (outlive(recording, pids->items[i]) && ++i < pids->count)
+		continue;
+}
+
+static void dismiss_daemon(struct board_recording *recording)
 {
 	shutdown(recording->daemon_fd, SHUT_WR);
 	client_await_exit(recording->daemon_fd);
 }
 
-static int finish_file(struct recording *recording, struct tp_status *status)
+static int end_sampling(struct board_recording *recording,
+			struct tp_status *status)
 {
-	struct output_file *output = &recording->output;
 	struct tp_error error;
 	int err;
 
-	/* The daemon takes the end of our words as the end of the recording. */
+	/* The daemon ends the recording when we close our side of the socket. */
 	shutdown(recording->daemon_fd, SHUT_WR);
 	err = client_exchange(recording->daemon_fd, NULL, status, &error);
 	if (err != -ETIMEDOUT)
 		dismiss_daemon(recording);
-	if (!err)
-		return exit_status(output_file_commit(output, &error), &error);
-	output_file_keep(output);
-	if (output_file_is_aside(output))
-		print_error(
-			"%s. The earlier %s is untouched, and this run is in %s",
-			error.text, output->name, output->created);
-	else
-		print_error("%s", error.text);
-	return err;
+	return exit_status(err, &error);
 }
 
-static int end_command(struct recording *recording)
+/* We cannot know whether what went into a pipe was stored at its other end. */
+static void give_up_boot_samples(const struct board_recording *recording,
+				 const struct tp_status *status)
+{
+	bool all_stored = recording->output.is_stored && !status->gaps[0];
+	struct tp_error error;
+
+	if (tp_device_boot_done(all_stored ? TICKPROF_BOOT_FREE :
+					     TICKPROF_BOOT_YIELD,
+				&error))
+		print_warning("%s", error.text);
+}
+
+static int end_command(struct board_recording *recording)
 {
 	struct child *child = &recording->child;
 
@@ -159,7 +185,7 @@ static int end_command(struct recording *recording)
 	return child->status;
 }
 
-static void print_outcome(const struct recording *recording,
+static void print_outcome(const struct board_recording *recording,
 			  const struct tp_status *status)
 {
 	char size[24];
@@ -167,12 +193,13 @@ static void print_outcome(const struct recording *recording,
 	warn_of_losses(status);
 	if (!recording->options->quiet)
 		print_note("wrote %" PRIu64 " sample%s (%s) to %s",
-			   status->stored, status->stored == 1 ? "" : "s",
+			   status->kept, status->kept == 1 ? "" : "s",
 			   spell_size(status->size, size),
 			   recording->output.name);
 }
 
-static int open_output(struct recording *recording, struct tp_error *error)
+static int open_output(struct board_recording *recording,
+		       struct tp_error *error)
 {
 	const struct recording_options *options = recording->options;
 
@@ -185,7 +212,7 @@ static int open_output(struct recording *recording, struct tp_error *error)
 
 int recording_run(const struct recording_options *options)
 {
-	struct recording recording = { .options = options };
+	struct board_recording recording = { .options = options };
 	struct tp_status status;
 	struct tp_error error;
 	int result, err;
@@ -206,11 +233,21 @@ int recording_run(const struct recording_options *options)
 		output_file_discard(&recording.output);
 		return result;
 	}
+	output_file_confirm(&recording.output);
+	if (options->stream)
+		tp_write_all(options->stream->started_fd, "", 1);
 	wait_for_end(&recording);
-	err = finish_file(&recording, &status);
+	err = end_sampling(&recording, &status);
 	result = end_command(&recording);
+	child_reap(&recording.child);
+	if (result && !err)
+		output_file_note_failure(&recording.output);
+	if (exit_status(output_file_finish(&recording.output, &error), &error))
+		return EXIT_OWN_FAILURE;
 	if (err)
 		return EXIT_OWN_FAILURE;
+	if (options->settings.boot)
+		give_up_boot_samples(&recording, &status);
 	if (options->stream)
 		options->stream->whole = true;
 	print_outcome(&recording, &status);

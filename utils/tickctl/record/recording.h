@@ -8,6 +8,7 @@
 /* In place of a file that the user names. */
 struct recording_stream {
 	int fd; /* borrowed */
+	int started_fd; /* gets a byte once the command is running */
 	bool whole; /* set if the recording was made and finished */
 };
 
@@ -23,7 +24,5 @@ struct recording_options {
 
 /* Prints what goes wrong, and returns the status to exit with. */
 int recording_run(const struct recording_options *options);
-/* The same for the arguments of `tickctl record`. `stream` may be NULL. */
-int record_to_stream(int argc, char **argv, struct recording_stream *stream);
 
 #endif

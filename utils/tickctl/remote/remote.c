@@ -4,38 +4,33 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
+#include "lib/device/memory.h"
 #include "lib/transfer/link.h"
 #include "utils/common/message.h"
-#include "utils/tickctl/child.h"
-#include "utils/tickctl/recording.h"
+#include "utils/tickctl/record/child.h"
+#include "utils/tickctl/record/recording.h"
 #include "utils/tickctl/verbs.h"
 
 /* How long the command may take over a hang-up before it is killed. */
 #define GRACE_MS 3000
+/* How long a terminal waits for the request: the most that VTIME can hold. */
+#define REQUEST_DECISECONDS 255
 
-/* The recorder writes one byte to the last when its file is whole. */
+/* The last two carry one byte each, when the recording gets that far. */
 enum stream {
 	SAMPLES,
 	OUTPUT,
 	ERRORS,
+	STARTED,
 	WHOLE,
 	NR_STREAMS
 };
-
-static const char help[] =
-	"Usage: tickctl remote\n"
-	"\n"
-	"The board's end of `tickprof record --via` and `tickprof top --via`. It takes its\n"
-	"request on standard input, and is not meant to be run by hand.\n"
-	"\n"
-	"Example:\n"
-	"  tickprof record --via 'ssh root@board' -a --duration 10   # on the host\n";
 
 struct remote {
 	struct tp_link link;
@@ -63,6 +58,8 @@ static int obey(struct remote *remote, uint8_t type, struct tp_cursor *payload)
 			return -ECANCELED;
 		kill(-remote->recorder, SIGINT);
 		return 0;
+	case TP_LINK_HANG_UP:
+		return -ECANCELED;
 	case TP_LINK_PULSE:
 		return tp_link_send(&remote->link, TP_LINK_PULSE, NULL, 0);
 	default:
@@ -81,12 +78,14 @@ static int hear_host(struct remote *remote)
 	return err;
 }
 
-static int record(struct tp_buffer *words, int samples_fd, int whole_fd)
+static int record(struct tp_buffer *words, int pipes[NR_STREAMS][2])
 {
 	static char verb[] = "record";
 	TP_VEC(char *) argv = { 0 };
 	bool enough = tp_vec_push(&argv, verb);
-	struct recording_stream stream = { .fd = samples_fd };
+	struct recording_stream stream = { .fd = pipes[SAMPLES][1],
+					   .started_fd = pipes[STARTED][1] };
+	struct recording_options options = { .stream = &stream };
 	int status = EXIT_OWN_FAILURE;
 
 	tp_buffer_string(words);
@@ -94,10 +93,9 @@ static int record(struct tp_buffer *words, int samples_fd, int whole_fd)
 	     at += strlen((char *)words->data + at) + 1)
 		enough = tp_vec_push(&argv, (char *)words->data + at);
 	if (enough && !words->failed && tp_vec_push(&argv, NULL))
-		status = record_to_stream((int)argv.count - 1, argv.items,
-					  &stream);
+		status = verb_run(&record_verb, argv.items, &options);
 	if (stream.whole)
-		tp_write_all(whole_fd, "", 1);
+		tp_write_all(pipes[WHOLE][1], "", 1);
 	tp_vec_free(&argv);
 	return status;
 }
@@ -112,6 +110,7 @@ static _Noreturn void become_recorder(struct remote *remote,
 	sigemptyset(&none);
 	signal(SIGINT, SIG_DFL);
 	signal(SIGPIPE, SIG_DFL);
+	signal(SIGHUP, SIG_DFL);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	setsid();
 	for (size_t i = 0; i < NR_STREAMS; i++)
@@ -122,7 +121,7 @@ static _Noreturn void become_recorder(struct remote *remote,
 		dup2(null, STDIN_FILENO);
 	dup2(pipes[OUTPUT][1], STDOUT_FILENO);
 	dup2(pipes[ERRORS][1], STDERR_FILENO);
-	_exit(record(&remote->words, pipes[SAMPLES][1], pipes[WHOLE][1]));
+	_exit(record(&remote->words, pipes));
 }
 
 static int start_recorder(struct remote *remote)
@@ -137,6 +136,7 @@ static int start_recorder(struct remote *remote)
 		return -errno;
 	if (!remote->recorder)
 		become_recorder(remote, pipes);
+	tp_memory_volunteer();
 	for (size_t i = 0; i < NR_STREAMS; i++) {
 		close(pipes[i][1]);
 		remote->fds[i] = (struct pollfd){ pipes[i][0], POLLIN, 0 };
@@ -148,7 +148,8 @@ static int start_recorder(struct remote *remote)
 static int forward(struct remote *remote, enum stream stream)
 {
 	static const enum tp_link_type types[NR_STREAMS] = {
-		TP_LINK_SAMPLES, TP_LINK_STDOUT, TP_LINK_STDERR, TP_LINK_WHOLE
+		TP_LINK_SAMPLES, TP_LINK_STDOUT, TP_LINK_STDERR,
+		TP_LINK_STARTED, TP_LINK_WHOLE
 	};
 	uint8_t bytes[TP_LINK_MAX_PAYLOAD];
 	ssize_t got = read(remote->fds[stream].fd, bytes, sizeof(bytes));
@@ -213,6 +214,8 @@ static int serve(struct remote *remote)
 		print_error("cannot start the recorder: %s", strerror(-err));
 		return EXIT_OWN_FAILURE;
 	}
+	/* A write that blocked on a dead link would never time out. */
+	fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);
 	if (relay(remote)) {
 		hang_up(remote);
 		return EXIT_OWN_FAILURE;
@@ -224,23 +227,16 @@ static int serve(struct remote *remote)
 	return result;
 }
 
-int verb_remote(int argc, char **argv)
+static int answer(void)
 {
 	struct remote remote = {
 		.link = { STDIN_FILENO, STDOUT_FILENO, .timeout_ms = -1 },
 	};
 	int err, status = EXIT_OWN_FAILURE;
 
-	if (argc > 1)
-		return is_help_option(argv[1]) ?
-			       fputs(help, stdout) < 0 :
-			       refuse_argument(argv[0], argv[1]);
-	if (isatty(STDIN_FILENO) || isatty(STDOUT_FILENO)) {
-		print_error(
-			"the link must not go through a terminal: use `ssh -T`, `adb shell -T`, or `docker exec -i` without -t");
-		return status;
-	}
+	/* We must outlive the link, to end the recording. */
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGHUP, SIG_IGN);
 	err = tp_write_all(STDOUT_FILENO, TP_LINK_GREETING,
 			   strlen(TP_LINK_GREETING));
 	while (!err && !remote.go)
@@ -254,3 +250,43 @@ int verb_remote(int argc, char **argv)
 	tp_buffer_free(&remote.link.received);
 	return status;
 }
+
+/* Returns false if `fd` is no terminal. */
+static bool make_raw(int fd, struct termios *before)
+{
+	struct termios raw;
+
+	if (tcgetattr(fd, before))
+		return false;
+	raw = *before;
+	cfmakeraw(&raw);
+	raw.c_cc[VMIN] = 0;
+	raw.c_cc[VTIME] = REQUEST_DECISECONDS;
+	return !tcsetattr(fd, TCSANOW, &raw);
+}
+
+/* A shell may go on using the terminal after us, so all is left as it was. */
+static int run(void *options, const struct tp_arguments *arguments)
+{
+	int terminal = isatty(STDIN_FILENO) ? STDIN_FILENO : STDOUT_FILENO;
+	int flags = fcntl(STDOUT_FILENO, F_GETFL);
+	struct termios before;
+	bool is_raw = make_raw(terminal, &before);
+	int status = answer();
+
+	fcntl(STDOUT_FILENO, F_SETFL, flags);
+	if (is_raw)
+		tcsetattr(terminal, TCSAFLUSH, &before);
+	return status;
+}
+
+const struct verb remote_verb = {
+	.command.name = "tickctl remote",
+	.command.description =
+		"The board's end of `tickprof record --via` and `tickprof top --via`. It takes its\n"
+		"request on standard input, and is not meant to be run by hand.\n",
+	.command.examples =
+		"  tickprof record --via 'ssh root@board' -a --duration 10   # on the host\n",
+	.summary = "serve `tickprof record --via` and `top --via`",
+	.run = run,
+};

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "lib/base/io.h"
 #include "lib/samplefile/reader.h"
@@ -13,16 +12,6 @@
 
 /* Ten bits cross the wire for each byte. */
 #define BYTES_A_SECOND (115200 / 10)
-
-static const char help[] =
-	"Usage: tickctl send [INPUT]\n"
-	"\n"
-	"Prints a profile as checksummed text, for a board that has only a serial console.\n"
-	"Log the terminal to a file, and give that file to `tickprof` as it is.\n"
-	"\n" STORED_HELP "\n"
-	"Example:\n"
-	"  tickctl send                  # with, say, picocom --logfile console.log\n"
-	"  tickprof report console.log   # on the host\n";
 
 static int append_file(const char *path, struct tp_buffer *profile,
 		       struct tp_error *error)
@@ -66,23 +55,20 @@ static int print_line(void *data, const char *line)
 	return puts(line) < 0 || fflush(stdout);
 }
 
-int verb_send(int argc, char **argv)
+static int run(void *options, const struct tp_arguments *arguments)
 {
 	struct tp_buffer profile = { 0 };
 	struct tp_error error;
 	char path[PATH_MAX], size[24];
-	int result;
+	int result = find_stored(arguments->operands[0],
+				 session_dir_of(options), path, &error);
 
-	if (argc > 1 && is_help_option(argv[1]))
-		return fputs(help, stdout) < 0;
-	if (argc > 2 || (argc > 1 && argv[1][0] == '-'))
-		return refuse_argument(argv[0],
-				       argv[argv[1][0] == '-' ? 1 : 2]);
-	result = find_stored(argv[1], path, &error);
 	if (!result)
 		result = read_profile(path, &profile, &error);
 	result = exit_status(result, &error);
 	if (!result) {
+		warn_of_stored_gaps(path);
+		tp_keep_to_owner(fileno(stdout));
 		printf("--- tickprof profile: %s, %" PRIu64
 		       " s at 115200 baud ---\n",
 		       spell_size(profile.size, size),
@@ -95,3 +81,20 @@ int verb_send(int argc, char **argv)
 	tp_buffer_free(&profile);
 	return result;
 }
+
+const struct verb send_verb = {
+	.command.name = "tickctl send",
+	.command.synopsis = "[--session-dir DIR] [INPUT]",
+	.command.description =
+		"Prints a profile as checksummed text, for a board that has only a serial console.\n"
+		"Log the terminal to a file, and give that file to `tickprof` as it is.\n"
+		"\n" STORED_HELP,
+	.command.examples =
+		"  tickctl send                  # with, say, picocom --logfile console.log\n"
+		"  tickprof report console.log   # on the host\n",
+	.command.options = only_session_dir,
+	.command.operands = TP_ONE_OPERAND,
+	.summary = "print a profile as text, for a serial console",
+	.options_size = sizeof(struct session_options),
+	.run = run,
+};

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `tickctl stat` for counters: totals and ratios. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "utils/tickctl/stat.h"
+#include "utils/tickctl/stat/stat.h"
 
 /* With fewer samples in the command than this, its part is not worth giving. */
 #define FEWEST_SAMPLES 10
@@ -12,7 +11,8 @@
 struct row {
 	const struct tp_choice *choice;
 	char label[LABEL_SIZE];
-	bool exact;
+	bool by_sample; /* samples decided which mode each event was in */
+	bool maybe_low; /* the counter may have wrapped unseen */
 	uint64_t total;
 	uint64_t user; /* these two are the command's */
 	uint64_t kernel;
@@ -44,6 +44,11 @@ static void spell_label(char *label, const struct tp_choice *choice)
 		 mask, mode);
 }
 
+static bool is_exact(const struct row *row)
+{
+	return !row->by_sample && !row->maybe_low;
+}
+
 static void fill_table(struct table *table,
 		       const struct tp_selection *selection,
 		       const struct tickprof_tally *tally)
@@ -61,8 +66,9 @@ static void fill_table(struct table *table,
 
 		row->choice = &selection->choices[i];
 		spell_label(row->label, row->choice);
-		row->exact = !(selection->request.counters[i].result_flags &
-			       TICKPROF_COUNTER_FILTERED_BY_SAMPLE);
+		row->by_sample = selection->request.counters[i].result_flags &
+				 TICKPROF_COUNTER_FILTERED_BY_SAMPLE;
+		row->maybe_low = tally->maybe_low & 1U << i;
 		row->user = tally->counts[i][TICKPROF_TALLY_USER];
 		row->kernel = tally->counts[i][TICKPROF_TALLY_KERNEL];
 		row->total = row->user + row->kernel +
@@ -112,17 +118,12 @@ static struct ratio ratio_for(const struct table *table, const struct row *row)
 	return (struct ratio){ "per 1,000 cycles", cycles, 1e3 };
 }
 
-static double divide(uint64_t part, uint64_t whole, double scale)
-{
-	return whole ? scale * (double)part / (double)whole : 0;
-}
-
 static double total_ratio(const struct table *table, const struct row *row,
 			  const struct ratio *ratio)
 {
-	return divide(row->total,
-		      ratio->base ? ratio->base->total : table->elapsed_ns,
-		      ratio->scale);
+	return stat_ratio(row->total,
+			  ratio->base ? ratio->base->total : table->elapsed_ns,
+			  ratio->scale);
 }
 
 static double command_ratio(const struct table *table, const struct row *row,
@@ -130,9 +131,9 @@ static double command_ratio(const struct table *table, const struct row *row,
 {
 	const struct row *base = ratio->base;
 
-	return divide(row->user + row->kernel,
-		      base ? base->user + base->kernel : table->elapsed_ns,
-		      ratio->scale);
+	return stat_ratio(row->user + row->kernel,
+			  base ? base->user + base->kernel : table->elapsed_ns,
+			  ratio->scale);
 }
 
 static void print_row(FILE *out, const struct table *table,
@@ -142,7 +143,7 @@ static void print_row(FILE *out, const struct table *table,
 	char number[GROUPED_SIZE];
 
 	fprintf(out, "%-*s %18s%c %10.3f", table->label_width, row->label,
-		spell_grouped(row->total, number), row->exact ? ' ' : '~',
+		spell_grouped(row->total, number), is_exact(row) ? ' ' : '~',
 		total_ratio(table, row, &ratio));
 	if (table->has_estimates)
 		fprintf(out, " %20s %10.3f",
@@ -155,7 +156,7 @@ static void print_text(const struct stat_run *run, const struct table *table)
 {
 	char part[GROUPED_SIZE], whole[GROUPED_SIZE];
 	FILE *out = run->out;
-	bool all_exact = true;
+	bool by_sample = false, maybe_low = false;
 
 	fprintf(out, "%-*s %18s  %10s", table->label_width, "Event",
 		"All tasks, exact", "Ratio");
@@ -164,10 +165,11 @@ static void print_text(const struct stat_run *run, const struct table *table)
 	fputc('\n', out);
 	for (size_t i = 0; i < table->count; i++) {
 		print_row(out, table, &table->rows[i]);
-		all_exact &= table->rows[i].exact;
+		by_sample |= table->rows[i].by_sample;
+		maybe_low |= table->rows[i].maybe_low;
 	}
 	fprintf(out, "\n%.6f s elapsed.",
-		divide(table->elapsed_ns, TP_NS_PER_S, 1));
+		stat_ratio(table->elapsed_ns, TP_NS_PER_S, 1));
 	if (run->command)
 		fprintf(out, " The command was running in %s of %s samples%s.",
 			spell_grouped(table->command_samples, part),
@@ -176,52 +178,59 @@ static void print_text(const struct stat_run *run, const struct table *table)
 				"" :
 				",\ntoo few to estimate its part");
 	fputc('\n', out);
-	if (!all_exact)
+	if (by_sample)
 		fputs("~ Estimated from samples: the counter cannot tell kernel from user mode.\n",
+		      out);
+	if (maybe_low)
+		fputs("~ May be too low: interrupts were off for so long that the counter could wrap unseen.\n",
 		      out);
 }
 
-static void print_json_row(FILE *out, const struct table *table,
+static void print_json_row(struct json *json, const struct table *table,
 			   const struct row *row)
 {
-	const struct tp_choice *choice = row->choice;
 	struct ratio ratio = ratio_for(table, row);
 
-	/* An event's name has nothing in it to escape. */
-	fprintf(out,
-		"    {\"name\": \"%s\", \"label\": \"%s\", \"total\": %" PRIu64
-		", \"exact\": %s, \"wraps\": %" PRIu64
-		", \"ratio\": %.6f, \"ratio_unit\": \"%s\", \"command_estimate\": ",
-		choice->kind.name, row->label, row->total,
-		row->exact ? "true" : "false", row->wraps,
-		total_ratio(table, row, &ratio), ratio.unit);
-	if (table->has_estimates)
-		fprintf(out,
-			"{\"total\": %" PRIu64 ", \"user\": %" PRIu64
-			", \"kernel\": %" PRIu64 ", \"ratio\": %.6f}}",
-			row->user + row->kernel, row->user, row->kernel,
-			command_ratio(table, row, &ratio));
-	else
-		fputs("null}", out);
+	json_begin_object(json, NULL);
+	json_string(json, "name", row->choice->kind.name);
+	json_string(json, "label", row->label);
+	json_uint(json, "total", row->total);
+	json_bool(json, "exact", is_exact(row));
+	json_uint(json, "wraps", row->wraps);
+	json_fixed(json, "ratio", total_ratio(table, row, &ratio), 6);
+	json_string(json, "ratio_unit", ratio.unit);
+	if (table->has_estimates) {
+		json_begin_object(json, "command_estimate");
+		json_uint(json, "total", row->user + row->kernel);
+		json_uint(json, "user", row->user);
+		json_uint(json, "kernel", row->kernel);
+		json_fixed(json, "ratio", command_ratio(table, row, &ratio), 6);
+		json_end_object(json);
+	} else {
+		json_string(json, "command_estimate", NULL);
+	}
+	json_end_object(json);
 }
 
 static void print_json(FILE *out, const struct table *table)
 {
-	fprintf(out,
-		"{\n  \"elapsed_ns\": %" PRIu64 ",\n  \"samples\": %" PRIu64
-		",\n  \"command_samples\": %" PRIu64 ",\n  \"events\": [",
-		table->elapsed_ns, table->samples, table->command_samples);
-	for (size_t i = 0; i < table->count; i++) {
-		fputs(i ? ",\n" : "\n", out);
-		print_json_row(out, table, &table->rows[i]);
-	}
-	fputs("\n  ]\n}\n", out);
+	struct json json = { .file = out, .lines = 2 };
+
+	json_begin_object(&json, NULL);
+	json_uint(&json, "elapsed_ns", table->elapsed_ns);
+	json_uint(&json, "samples", table->samples);
+	json_uint(&json, "command_samples", table->command_samples);
+	json_begin_array(&json, "events");
+	for (size_t i = 0; i < table->count; i++)
+		print_json_row(&json, table, &table->rows[i]);
+	json_end_array(&json);
+	json_end_object(&json);
 }
 
 int stat_events(struct stat_run *run, struct tp_error *error)
 {
 	struct tp_selection selection;
-	struct tickprof_tally tally;
+	struct tickprof_tally tally = { 0 };
 	struct table table;
 	int result = open_selection(&selection, &run->events, error);
 

@@ -10,7 +10,7 @@
 #include "lib/device/device.h"
 #include "lib/events/reasons.h"
 #include "utils/common/message.h"
-#include "utils/tickctl/stat.h"
+#include "utils/tickctl/stat/stat.h"
 
 #define RESULT_SIZE                      \
 	(sizeof(struct tickprof_spans) + \
@@ -44,24 +44,24 @@ struct table {
 static int choose(const struct stat_run *run, struct table *table,
 		  struct tp_error *error)
 {
-	static const char *const keys[] = { "time", "count", "mean", "max",
-					    "name" };
-	uint32_t *kind = &table->config.kind;
+	int kind = tp_choice_index(SPAN_KINDS, run->spans);
+	int sort = run->sort ? tp_choice_index(SPAN_SORT_KEYS, run->sort) :
+			       BY_TIME;
 
-	while (strcmp(tp_span_kind_name(*kind), run->spans) != 0)
-		if (++*kind == TICKPROF_NR_SPAN_KINDS)
-			return tp_fail(
-				error, -EINVAL,
-				"--spans: '%s' is not irq, softirq, syscall or kvm",
-				run->spans);
-	while (run->sort && strcmp(keys[table->sort], run->sort) != 0)
-		if (++table->sort == NR_SORT_KEYS)
-			return tp_fail(
-				error, -EINVAL,
-				"--sort: '%s' is not time, count, mean, max or name",
-				run->sort);
+	if (kind < 0)
+		return tp_fail(
+			error, kind,
+			"--spans: '%s' is not irq, softirq, syscall or kvm",
+			run->spans);
+	if (sort < 0)
+		return tp_fail(
+			error, sort,
+			"--sort: '%s' is not time, count, mean, max or name",
+			run->sort);
+	table->config.kind = (uint32_t)kind;
+	table->sort = (enum sort_key)sort;
 	if (run->command && !run->all_tasks &&
-	    (*kind == TICKPROF_SPAN_SYSCALL || *kind == TICKPROF_SPAN_KVM))
+	    (kind == TICKPROF_SPAN_SYSCALL || kind == TICKPROF_SPAN_KVM))
 		table->config.flags = TICKPROF_SPANS_CHILDREN_ONLY;
 	return 0;
 }
@@ -148,12 +148,12 @@ static int compare_rows(const void *left, const void *right)
 
 static double percent(uint64_t part, uint64_t whole)
 {
-	return whole ? 100.0 * (double)part / (double)whole : 0;
+	return stat_ratio(part, whole, 100);
 }
 
 static double microseconds(uint64_t ns)
 {
-	return (double)ns / 1e3;
+	return stat_ratio(ns, TP_NS_PER_US, 1);
 }
 
 static void print_text(FILE *out, const struct table *table)
@@ -183,44 +183,50 @@ static void print_text(FILE *out, const struct table *table)
 		spell_grouped(table->count, number),
 		tp_span_kind_name(table->config.kind),
 		table->config.flags ? "the command" : "the whole system",
-		(double)table->total_ns / 1e9, (double)spans->elapsed_ns / 1e9);
+		stat_ratio(table->total_ns, TP_NS_PER_S, 1),
+		stat_ratio(spans->elapsed_ns, TP_NS_PER_S, 1));
 	if (spans->unfinished)
 		fprintf(out,
 			"%s more began but did not end, and so had no time.\n",
 			spell_grouped(spans->unfinished, number));
 }
 
+static void print_json_row(struct json *json, const struct table *table,
+			   const struct row *row)
+{
+	const uint64_t *figures = row->figures;
+
+	json_begin_object(json, NULL);
+	json_string(json, "name", row->name);
+	json_uint(json, "number", row->reason);
+	json_uint(json, "count", figures[BY_COUNT]);
+	json_fixed(json, "count_percent",
+		   percent(figures[BY_COUNT], table->count), 4);
+	json_uint(json, "total_ns", figures[BY_TIME]);
+	json_fixed(json, "time_percent",
+		   percent(figures[BY_TIME], table->total_ns), 4);
+	json_uint(json, "mean_ns", figures[BY_MEAN]);
+	json_uint(json, "max_ns", figures[BY_MAX]);
+	json_end_object(json);
+}
+
 static void print_json(FILE *out, const struct table *table)
 {
-	const struct tickprof_spans *spans = table->spans;
+	struct json json = { .file = out, .lines = 2 };
 
-	fprintf(out,
-		"{\n  \"kind\": \"%s\",\n  \"scope\": \"%s\",\n"
-		"  \"elapsed_ns\": %" PRIu64 ",\n  \"count\": %" PRIu64 ",\n"
-		"  \"total_ns\": %" PRIu64 ",\n  \"unfinished\": %" PRIu64 ",\n"
-		"  \"lost\": %" PRIu64 ",\n  \"rows\": [",
-		tp_span_kind_name(table->config.kind),
-		table->config.flags ? "command" : "system",
-		(uint64_t)spans->elapsed_ns, table->count, table->total_ns,
-		(uint64_t)spans->unfinished, (uint64_t)spans->lost);
-	tp_vec_for_each(row, &table->rows) {
-		const uint64_t *figures = row->figures;
-
-		fprintf(out, "%s\n    {\"name\": ",
-			row == table->rows.items ? "" : ",");
-		print_json_string(out, row->name);
-		fprintf(out,
-			", \"number\": %u, \"count\": %" PRIu64
-			", \"count_percent\": %.4f, \"total_ns\": %" PRIu64
-			", \"time_percent\": %.4f, \"mean_ns\": %" PRIu64
-			", \"max_ns\": %" PRIu64 "}",
-			row->reason, figures[BY_COUNT],
-			percent(figures[BY_COUNT], table->count),
-			figures[BY_TIME],
-			percent(figures[BY_TIME], table->total_ns),
-			figures[BY_MEAN], figures[BY_MAX]);
-	}
-	fputs("\n  ]\n}\n", out);
+	json_begin_object(&json, NULL);
+	json_string(&json, "kind", tp_span_kind_name(table->config.kind));
+	json_string(&json, "scope", table->config.flags ? "command" : "system");
+	json_uint(&json, "elapsed_ns", table->spans->elapsed_ns);
+	json_uint(&json, "count", table->count);
+	json_uint(&json, "total_ns", table->total_ns);
+	json_uint(&json, "unfinished", table->spans->unfinished);
+	json_uint(&json, "lost", table->spans->lost);
+	json_begin_array(&json, "rows");
+	tp_vec_for_each(row, &table->rows)
+		print_json_row(&json, table, row);
+	json_end_array(&json);
+	json_end_object(&json);
 }
 
 static int report(const struct stat_run *run, struct table *table,
@@ -255,8 +261,8 @@ int stat_spans(struct stat_run *run, struct tp_error *error)
 		return tp_fail_errno(error, -ENOMEM, "cannot hold the spans");
 	result = choose(run, &table, error);
 	if (!result)
-		result = tp_catalog_open(&catalog, run->events.dirs,
-					 run->events.nr_dirs, error);
+		result = tp_catalog_open(&catalog, run->events.dirs.items,
+					 run->events.dirs.count, error);
 	if (!result)
 		result = start_spans(&table.config, error);
 	if (result >= 0)

@@ -1,32 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* `tickctl stat`: its arguments, and running the command. */
-#include "utils/tickctl/stat.h"
+#include "utils/tickctl/stat/stat.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
-#include "lib/base/parse.h"
 #include "utils/common/message.h"
 #include "utils/tickctl/verbs.h"
 
-static const char help[] =
-	"Usage: tickctl stat [--event SPEC]... [OPTION]... [-- COMMAND...]\n"
-	"       tickctl stat --spans KIND [--sort KEY] [-a] [OPTION]... [-- COMMAND...]\n\n"
-	"Prints totals for as long as COMMAND runs, or until --duration or Ctrl-C.\n\n"
-	"  --event SPEC      count this; by default, cycles and instructions\n"
-	"  --spans KIND      count and time each irq, softirq, syscall or kvm exit\n"
-	"  --sort KEY        by time (the default), count, mean, max or name\n"
-	"  -a                every task's system calls or exits, not just COMMAND's\n"
-	"  --duration TIME   stop after this many seconds, or 500ms, say\n"
-	"  --json            print JSON; COMMAND's output goes to standard error\n"
-	"  -o FILE           print to FILE\n" EVENTS_DIR_HELP "\n"
-	"Examples:\n"
-	"  tickctl stat --event instructions --event L1D_CACHE_REFILL -- gzip big.log\n"
-	"  tickctl stat --spans irq --sort max --duration 10\n";
+/* In place of a status: the command still waits to be let run. */
+#define NOT_RELEASED (-1)
+
+/* On 32-bit ARM, a plain cast would link a kilobyte of libgcc. */
+static double to_double(uint64_t number)
+{
+	return 0x1p32 * (uint32_t)(number >> 32) + (uint32_t)number;
+}
+
+double stat_ratio(uint64_t part, uint64_t whole, double scale)
+{
+	return whole ? scale * to_double(part) / to_double(whole) : 0;
+}
 
 const char *spell_grouped(uint64_t number, char text[GROUPED_SIZE])
 {
@@ -40,17 +39,6 @@ const char *spell_grouped(uint64_t number, char text[GROUPED_SIZE])
 		number /= 10;
 	}
 	return at;
-}
-
-void print_json_string(FILE *out, const char *text)
-{
-	fputc('"', out);
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			fputc('\\', out);
-		fputc(*text, out);
-	}
-	fputc('"', out);
 }
 
 ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
@@ -77,84 +65,23 @@ ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
 		run->status = run->child.status;
 	else
 		child_terminate(&run->child);
+	child_reap(&run->child);
 	return length;
 }
 
-static int take_duration(struct stat_run *run, char **argv, int *index)
-{
-	const char *text;
-	int taken = take_value(argv, index, "--duration", &text);
-
-	if (taken <= 0 ||
-	    (!tp_parse_time(text, TP_NS_PER_S, &run->duration_ns) &&
-	     run->duration_ns && run->duration_ns < INT64_MAX))
-		return taken;
-	print_error("--duration: '%s' is not a time such as 10 or 500ms", text);
-	return -1;
-}
-
-static int take_any_option(struct stat_run *run, char **argv, int *index,
-			   const char **output)
-{
-	int taken = take_event_option(&run->events, argv, index);
-
-	if (!taken)
-		taken = take_value(argv, index, "--spans", &run->spans);
-	if (!taken)
-		taken = take_value(argv, index, "--sort", &run->sort);
-	if (!taken)
-		taken = take_value(argv, index, "-o", output);
-	if (!taken)
-		taken = take_duration(run, argv, index);
-	if (taken)
-		return taken;
-	if (!strcmp(argv[*index], "--json"))
-		run->json = true;
-	else if (!strcmp(argv[*index], "-a"))
-		run->all_tasks = true;
-	else
-		return 0;
-	return 1;
-}
-
-static int check_arguments(const struct stat_run *run)
+static bool arguments_agree(const struct stat_run *run,
+			    const struct tp_arguments *arguments)
 {
 	if (run->spans && run->events.nr_specs)
 		print_error(
 			"--spans and --event take a run each; give one of them");
 	else if (run->sort && !run->spans)
 		print_error("--sort goes with --spans");
-	else if (run->command && !run->command[0])
+	else if (arguments->has_separator && !arguments->count)
 		print_error("there is no command after --");
 	else
-		return KEEP_GOING;
-	return EXIT_OWN_FAILURE;
-}
-
-static int parse_arguments(struct stat_run *run, int argc, char **argv,
-			   const char **output)
-{
-	for (int i = 1; i < argc && !run->command; i++) {
-		int taken = take_any_option(run, argv, &i, output);
-
-		if (taken < 0)
-			return EXIT_OWN_FAILURE;
-		if (taken)
-			continue;
-		if (is_help_option(argv[i])) {
-			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		}
-		if (!strcmp(argv[i], "--")) {
-			run->command = &argv[i + 1];
-		} else if (argv[i][0] != '-') {
-			run->command = &argv[i];
-		} else {
-			refuse_argument(argv[0], argv[i]);
-			return EXIT_OWN_FAILURE;
-		}
-	}
-	return check_arguments(run);
+		return true;
+	return false;
 }
 
 static int run_and_print(struct stat_run *run)
@@ -169,13 +96,34 @@ static int run_and_print(struct stat_run *run)
 		child_catch_signals();
 	if (status)
 		return status;
-	run->status = KEEP_GOING;
+	run->status = NOT_RELEASED;
 	if (!(run->spans ? stat_spans : stat_events)(run, &error))
 		return run->status;
-	if (run->command && run->status == KEEP_GOING)
+	if (run->command && run->status == NOT_RELEASED)
 		child_abandon(&run->child);
 	print_error("%s", error.text);
 	return EXIT_OWN_FAILURE;
+}
+
+/* Totals may replace text, as a shell's > would, but no program or profile. */
+static bool holds_more_than_text(const char *path)
+{
+	char start[512];
+	struct stat status;
+	ssize_t size;
+	int fd;
+
+	if (lstat(path, &status))
+		return false;
+	if (!S_ISREG(status.st_mode))
+		return S_ISBLK(status.st_mode);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	size = tp_read_all(fd, start, sizeof(start));
+	close(fd);
+	return size >= 2 &&
+	       (memchr(start, '\0', (size_t)size) || !memcmp(start, "#!", 2));
 }
 
 /* The file is opened first, to fail early, but emptied only by a result. */
@@ -202,15 +150,56 @@ static int run_into_file(struct stat_run *run, const char *path)
 	return EXIT_OWN_FAILURE;
 }
 
-int verb_stat(int argc, char **argv)
+static int run_verb(void *values, const struct tp_arguments *arguments)
 {
-	struct stat_run run = { .out = stdout };
-	const char *output = NULL;
-	int status = parse_arguments(&run, argc, argv, &output);
+	struct stat_run *run = values;
 
-	if (status != KEEP_GOING)
-		return status;
-	if (output && strcmp(output, "-") != 0)
-		return run_into_file(&run, output);
-	return run_and_print(&run);
+	if (!arguments_agree(run, arguments))
+		return EXIT_OWN_FAILURE;
+	if (arguments->count)
+		run->command = (char *const *)arguments->operands;
+	run->out = stdout;
+	if (!run->output || !strcmp(run->output, "-"))
+		return run_and_print(run);
+	if (!holds_more_than_text(run->output))
+		return run_into_file(run, run->output);
+	print_error(
+		"%s holds a program or data, which would be lost; choose another file with -o",
+		run->output);
+	return EXIT_OWN_FAILURE;
 }
+
+static const struct tp_option table[] = {
+	{ TP_GROUP(event_group, offsetof(struct stat_run, events)) },
+	{ "spans", 0, TP_TEXT(stat_run, spans), SPAN_KINDS,
+	  "count and time each interrupt, softirq, system call or KVM exit" },
+	{ "sort", 0, TP_TEXT(stat_run, sort), SPAN_SORT_KEYS,
+	  "order the spans by this (time)" },
+	{ "all", 'a', TP_FLAG(stat_run, all_tasks),
+	  .help = "every task's system calls or exits, not just COMMAND's" },
+	{ "duration", 0, TP_SECONDS(stat_run, duration_ns), "SECONDS",
+	  "end after this long, and end the command",
+	  .limits = &duration_limits },
+	{ "json", 0, TP_FLAG(stat_run, json),
+	  .help = "print JSON; COMMAND's output goes to standard error" },
+	{ "output", 'o', TP_TEXT(stat_run, output), "FILE", "print to FILE" },
+	{ 0 }
+};
+
+const struct verb stat_verb = {
+	.command.name = "tickctl stat",
+	.command.synopsis =
+		"[--event SPEC]... [OPTION]... [-- COMMAND...]\n"
+		"       tickctl stat --spans KIND [--sort KEY] [-a] [OPTION]... [-- COMMAND...]",
+	.command.description =
+		"Prints totals for as long as COMMAND runs, or until --duration or Ctrl-C.\n",
+	.command.examples =
+		"  tickctl stat --event instructions --event L1D_CACHE_REFILL -- gzip big.log\n"
+		"  tickctl stat --spans irq --sort max --duration 10\n",
+	.command.options = table,
+	.command.operands = TP_COMMAND_OPERANDS,
+	.summary = "total a command's events, system calls or interrupts",
+	.options_size = sizeof(struct stat_run),
+	.run = run_verb,
+	.misuse_status = EXIT_OWN_FAILURE,
+};

@@ -5,17 +5,23 @@
 
 #include <stdio.h>
 
-#include "utils/tickctl/child.h"
+#include "utils/common/json.h"
 #include "utils/tickctl/event_options.h"
+#include "utils/tickctl/record/child.h"
+
+/* In the order of the driver's TICKPROF_SPAN_ kinds, and of enum sort_key. */
+#define SPAN_KINDS "irq|softirq|syscall|kvm"
+#define SPAN_SORT_KEYS "time|count|mean|max|name"
 
 struct stat_run {
 	struct event_options events;
 	const char *spans; /* the kind, or NULL to count events */
 	const char *sort;
+	const char *output;
 	bool all_tasks;
 	bool json;
 	uint64_t duration_ns; /* or 0 */
-	char **command; /* or NULL */
+	char *const *command; /* or NULL */
 	FILE *out;
 	struct child child;
 	int status; /* to exit with */
@@ -35,7 +41,7 @@ ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
 #define GROUPED_SIZE 32
 /* "1,234,567" */
 const char *spell_grouped(uint64_t number, char text[GROUPED_SIZE]);
-/* `text` is already printable. */
-void print_json_string(FILE *out, const char *text);
+/* `scale` times `part` over `whole`, or 0 if there is no whole. */
+double stat_ratio(uint64_t part, uint64_t whole, double scale);
 
 #endif

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "utils/tickprof/export.h"
+#include "utils/tickprof/export/export.h"
 
 #define NO_FILE "???"
 
@@ -34,7 +34,7 @@ static void ask(struct export *export)
 	export->query.keys =
 		TP_KEY_CUT | TP_KEY_SYMBOL | (export->lines ? TP_KEY_LINE : 0);
 	ask_periods(export);
-	ask_all_measures(export);
+	add_other_measures(&export->query, export->input->profile);
 }
 
 static const char *printable(struct callgrind *out, const char *text)
@@ -174,20 +174,20 @@ static void write_calls(struct callgrind *out)
 {
 	const struct tp_place *places = out->tree->places.items;
 	uint32_t last = TP_NONE;
-	struct tp_edges calls;
+	struct tp_table calls;
 
-	out->failed |= tp_edges_build(&calls, out->tree) != 0;
-	tp_vec_for_each(call, &calls.edges) {
+	out->failed |= tp_table_of_calls(&calls, out->tree) != 0;
+	tp_vec_for_each(call, &calls.rows) {
 		/* Readers would add it to the function's total once more. */
 		if (places[call->caller].function ==
-		    places[call->callee].function)
+		    places[call->place].function)
 			continue;
 		if (call->caller != last)
 			write_position(out, call->caller);
 		last = call->caller;
-		write_call(out, places[last].line, call->callee, call->weights);
+		write_call(out, places[last].line, call->place, call->total);
 	}
-	tp_edges_uninit(&calls);
+	tp_table_uninit(&calls);
 }
 
 static void write_cut_calls(struct callgrind *out)
@@ -235,6 +235,7 @@ static int write_callgrind(struct export *export)
 const struct format callgrind_format = {
 	.name = "callgrind",
 	.suffix = ".callgrind",
+	.arguments = ARGUMENTS_ALWAYS,
 	.ask = ask,
 	.write = write_callgrind,
 };

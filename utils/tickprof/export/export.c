@@ -1,48 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/export.h"
+#include "utils/tickprof/export/export.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "lib/base/text.h"
 #include "utils/common/message.h"
-#include "utils/tickprof/progress.h"
 #include "utils/tickprof/verbs.h"
+#include "utils/tickprof/views/progress.h"
 
-#define FORMAT_NAMES "folded, html, pprof, callgrind, speedscope, gmon or json"
+#define FORMAT_NAMES \
+	"folded, html, firefox, otlp, pprof, callgrind, speedscope, gmon or json"
 
 struct options {
-	char *format;
-	char *output;
-	int inlines;
-	int no_lines;
+	const char *format;
+	bool inlines;
+	bool no_lines;
+	bool arguments;
+	bool sources;
+	tp_option_list labels;
 	struct input_options input;
 };
 
+/* The first whose suffix fits is chosen, so plain ".json" comes last. */
 static const struct format *const formats[] = {
-	&folded_format,	    &html_format, &pprof_format, &callgrind_format,
-	&speedscope_format, &gmon_format, &json_format,
-};
-
-static const struct usage usage = {
-	.command = "tickprof export",
-	.arguments = "--format FORMAT [OPTION...] [INPUT...]",
-	.description =
-		"Write a profile as a page with a flame graph, or for another tool. FORMAT is\n" FORMAT_NAMES
-		".\n",
-	.examples =
-		"  tickprof export --format html -o flame.html --sysroot output/staging\n"
-		"  tickprof export --format pprof -o cpu.pb.gz && pprof -top cpu.pb.gz\n"
-		"  tickprof export --format folded --process app | grep malloc\n",
+	&folded_format,	    &html_format,  &firefox_format,
+	&otlp_format,	    &pprof_format, &callgrind_format,
+	&speedscope_format, &gmon_format,  &json_format,
 };
 
 static const struct format *choose_format(const struct options *options)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (options->format ?
-			    !strcmp(options->format, formats[i]->name) :
-			    options->output && tp_ends_with(options->output,
-							    formats[i]->suffix))
+			    !strcasecmp(options->format, formats[i]->name) :
+			    options->input.output &&
+				    tp_ends_with(options->input.output,
+						 formats[i]->suffix))
 			return formats[i];
 	if (options->format)
 		print_error("--format: '%s' is not a format; use " FORMAT_NAMES,
@@ -52,6 +46,23 @@ static const struct format *choose_format(const struct options *options)
 	return NULL;
 }
 
+static int check_options(const struct options *options,
+			 const struct format *format)
+{
+	if (options->sources && format != &html_format)
+		return print_misuse(
+			"--sources is for the page; leave it out, or use --format html");
+	if (options->labels.count && format != &otlp_format)
+		return print_misuse(
+			"--label is for OpenTelemetry; leave it out, or use --format otlp");
+	tp_vec_for_each(label, &options->labels)
+		if (!strchr(*label, '=') || **label == '=')
+			return print_misuse(
+				"--label: '%s' is not KEY=VALUE; write it like firmware=2.4.1",
+				*label);
+	return 0;
+}
+
 void ask_periods(struct export *export)
 {
 	if (!export->chose_event &&
@@ -59,43 +70,34 @@ void ask_periods(struct export *export)
 		export->query.measures[0] = TP_MEASURE_PERIODS;
 }
 
-void ask_all_measures(struct export *export)
+static void warn_of_no_samples(struct export *export)
 {
-	const struct tp_profile *profile = export->input->profile;
-	struct tp_query *query = &export->query;
-	uint32_t usual = tp_profile_default_measure(profile);
+	struct tp_buffer why = { 0 };
 
-	if (usual < TP_MEASURE_EVENT && usual != query->measures[0])
-		query->measures[query->nr_measures++] = usual;
-	for (uint32_t i = 0; i < profile->events.count; i++)
-		if (TP_MEASURE_EVENT + i != query->measures[0])
-			query->measures[query->nr_measures++] =
-				TP_MEASURE_EVENT + i;
+	put_why_empty(&why, export->input->profile, &export->facts.summary,
+		      &export->input->filter);
+	print_warning("the export has no samples: %s", tp_buffer_string(&why));
+	tp_put_format(facts_add_warning(&export->facts), "no samples: %s",
+		      tp_buffer_string(&why));
+	tp_buffer_free(&why);
 }
 
-/* Most formats have no place for a header, so its worst news is said here. */
-static void warn(const struct export *export)
+static bool shows_arguments(const struct export *export,
+			    const struct format *format)
 {
-	const struct tp_summary *summary = &export->facts.summary;
-	char number[NUMBER_SIZE];
-
-	if (!tp_tree_size(&export->tree))
-		tp_warn(&progress_log, "the export has no samples: %s",
-			why_empty(export->input->profile, summary));
-	else if (summary->account.lost)
-		tp_warn(&progress_log,
-			"%s samples (%.1f%%) were lost; 'tickprof info' says why",
-			format_count(number, summary->account.lost),
-			percent_of(summary->account.lost,
-				   summary->account.lost +
-					   summary->account.stored));
+	return format->arguments == ARGUMENTS_ALWAYS ||
+	       (format->arguments == ARGUMENTS_IF_ASKED && export->arguments);
 }
 
 static int write_file(struct export *export, const struct format *format,
 		      const char *path)
 {
 	struct output output;
-	int status = output_open(&output, path);
+	int status =
+		output_open_for(&output, path,
+				shows_arguments(export, format) &&
+					holds_arguments(export->input->profile),
+				PRECIOUS_NOTHING);
 
 	if (status)
 		return status;
@@ -122,13 +124,23 @@ static int build_tree(struct export *export, const struct format *format)
 	export->query = input_query(export->input, 0);
 	export->query.stacks = true;
 	export->query.inlines = export->inlines;
+	export->query.short_names &= format == &html_format;
 	format->ask(export);
 	err = tp_tree_build(&export->tree, profile, &export->query);
 	return err ? err : tp_tree_link(&export->tree);
 }
 
-int export_input(struct export *export, const struct format *format,
-		 const char *path)
+static void complete_facts(struct export *export, const struct format *format)
+{
+	facts_add_filter(&export->facts, &export->query, &export->tree);
+	if (!shows_arguments(export, format))
+		facts_drop_arguments(&export->facts);
+	if (!tp_tree_size(&export->tree))
+		warn_of_no_samples(export);
+}
+
+static int export_input(struct export *export, const struct format *format,
+			const char *path)
 {
 	int status, err;
 
@@ -137,7 +149,7 @@ int export_input(struct export *export, const struct format *format,
 		return EXIT_FAILURE;
 	err = build_tree(export, format);
 	if (!err)
-		warn(export);
+		complete_facts(export, format);
 	status = err ? fail_errno(err) : write_file(export, format, path);
 	if (export->state && format->free_state)
 		format->free_state(export->state);
@@ -147,48 +159,69 @@ int export_input(struct export *export, const struct format *format,
 	return status;
 }
 
-static int run(const struct options *options, const char *const *paths)
+static int run(void *values, const struct tp_arguments *arguments)
 {
+	const struct options *options = values;
 	const struct format *format = choose_format(options);
 	struct input input;
 	struct export export = {
 		.input = &input,
 		.chose_event = options->input.event,
 		.inlines = options->inlines,
+		.arguments = options->arguments,
+		.sources = options->sources,
+		.labels = options->labels.items,
 		.lines = !options->no_lines,
 	};
 	int status;
 
-	if (!format)
+	if (!format || check_options(options, format))
 		return EXIT_USAGE;
-	status = input_open(&input, &options->input, paths);
+	status = input_open(&input, &options->input, arguments->context,
+			    arguments->operands);
 	if (!status)
-		status = export_input(&export, format, options->output);
+		status = export_input(&export, format, options->input.output);
 	input_close(&input);
 	return status;
 }
 
-int export_main(int argc, const char **argv)
-{
-	struct options o = { 0 };
-	const struct poptOption table[] = {
-		{ "format", 'f', POPT_ARG_STRING, &o.format, 0,
-		  "what to write (default: by FILE's suffix)", "FORMAT" },
-		{ "output", 'o', POPT_ARG_STRING, &o.output, 0,
-		  "write to this file, not to standard output", "FILE" },
-		{ "inlines", 0, POPT_ARG_NONE, &o.inlines, 0,
-		  "give inlined functions their own frames", NULL },
-		{ "no-lines", 0, POPT_ARG_NONE, &o.no_lines, 0,
-		  "leave source lines out of pprof and callgrind", NULL },
-		INPUT_OPTIONS(o.input),
-		FILTER_OPTIONS(o.input),
-		POPT_TABLEEND
-	};
-	struct cmdline cmdline;
+static const struct tp_option table[] = {
+	{ "format", 'f', TP_TEXT(options, format),
+	  "folded|html|firefox|otlp|pprof|callgrind|speedscope|gmon|json",
+	  "what to write (default: by FILE's suffix)" },
+	{ "output", 'o', TP_TEXT(options, input.output), "FILE",
+	  "write to this file, not to standard output" },
+	{ "inlines", 0, TP_FLAG(options, inlines),
+	  .help = "give inlined functions their own frames" },
+	{ "no-lines", 0, TP_FLAG(options, no_lines),
+	  .help = "leave source lines out of pprof, otlp and callgrind" },
+	{ "sources", 0, TP_FLAG(options, sources),
+	  .help = "show the hot source lines on the page" },
+	{ "label", 0, TP_LIST(options, labels), "KEY=VALUE",
+	  "for otlp, an attribute of the board; repeatable" },
+	{ "arguments", 0, TP_FLAG(options, arguments),
+	  .help = "show the command's arguments in html and firefox" },
+	{ TP_GROUP(path_group, offsetof(struct options, input)) },
+	{ TP_GROUP(naming_group, offsetof(struct options, input)) },
+	{ TP_GROUP(source_group, offsetof(struct options, input)) },
+	{ TP_GROUP(input_group, offsetof(struct options, input)) },
+	{ TP_GROUP(filter_group, offsetof(struct options, input)) },
+	{ 0 }
+};
 
-	input_options_init(&o.input);
-	if (cmdline_parse(&cmdline, &usage, table, argc, argv))
-		cmdline.status = run(&o, cmdline.args);
-	cmdline_uninit(&cmdline);
-	return cmdline.status;
-}
+const struct verb export_verb = {
+	.command.name = "tickprof export",
+	.command.synopsis = "--format FORMAT [OPTION...] [INPUT...]",
+	.command.description =
+		"Write a profile as a page with a flame graph, or for another tool.\n",
+	.command.examples =
+		"  tickprof export --format html -o flame.html --sysroot output/staging\n"
+		"  tickprof export --format pprof -o cpu.pb.gz && pprof -top cpu.pb.gz\n"
+		"  tickprof export --format otlp --label firmware=2.4.1 -o unit.otlp\n"
+		"  tickprof export --format folded --process app | grep malloc\n",
+	.command.options = table,
+	.command.operands = TP_ANY_OPERANDS,
+	.summary = "write a flame graph, or a file for another tool",
+	.options_size = sizeof(struct options),
+	.run = run,
+};

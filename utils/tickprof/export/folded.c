@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/base/text.h"
-#include "utils/tickprof/export.h"
+#include "utils/tickprof/export/export.h"
 
 /*
  * Functions of one name in two images read the same here, so the stacks are

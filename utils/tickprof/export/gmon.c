@@ -5,9 +5,8 @@
 
 #include "lib/base/text.h"
 #include "utils/common/message.h"
-#include "utils/tickprof/export.h"
-#include "utils/tickprof/gmon.h"
-#include "utils/tickprof/progress.h"
+#include "utils/tickprof/export/export.h"
+#include "utils/tickprof/export/gmon_writer.h"
 
 /* Events are counted in thousands, millions and so on to stay below this. */
 #define MAX_EVENT_UNITS (64ULL * UINT16_MAX)
@@ -56,15 +55,14 @@ static int choose_image(struct gathering *job, const struct tp_table *table)
 		}
 	}
 	free(weights);
-	progress_end();
 	if (!nr_hit)
-		print_error(
+		return print_failure(
 			"gmon needs samples in a binary, and there are none; check the filters");
-	else if (nr_hit > 1)
+	if (nr_hit > 1)
 		print_note(
 			"gmon holds one binary, so this is %s; choose another with --image",
 			profile->images.items[job->image].recorded.name);
-	return nr_hit ? 0 : EXIT_FAILURE;
+	return 0;
 }
 
 /* A return address counts as lying inside its call. */
@@ -104,10 +102,9 @@ static int find_hits(struct gathering *job, const struct tp_table *table)
 	}
 	if (job->gmon.hits.count)
 		return 0;
-	print_error(
+	return print_failure(
 		"gmon needs the binary %s; pass a folder that holds it with --sysroot",
 		tree->profile->images.items[job->image].recorded.name);
-	return EXIT_FAILURE;
 }
 
 static void choose_unit(struct gathering *job)
@@ -139,18 +136,18 @@ static void choose_unit(struct gathering *job)
 /* Sampling cannot count calls, so an arc's count is its samples. */
 static int find_arcs(struct gathering *job, const struct tp_tree *tree)
 {
-	struct tp_edges edges;
-	int err = tp_edges_build(&edges, tree);
+	struct tp_table calls;
+	int err = tp_table_of_calls(&calls, tree);
 
-	tp_vec_for_each(edge, &edges.edges) {
-		struct gmon_arc arc = { .count = edge->weights[1] };
+	tp_vec_for_each(call, &calls.rows) {
+		struct gmon_arc arc = { .count = call->total[1] };
 
-		if (locate(job, tree, edge->caller, &arc.from) &&
-		    locate(job, tree, edge->callee, &arc.to) &&
+		if (locate(job, tree, call->caller, &arc.from) &&
+		    locate(job, tree, call->place, &arc.to) &&
 		    !tp_vec_push(&job->gmon.arcs, arc))
 			err = -ENOMEM;
 	}
-	tp_edges_uninit(&edges);
+	tp_table_uninit(&calls);
 	return err;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/gmon.h"
+#include "utils/tickprof/export/gmon_writer.h"
 
 #include <errno.h>
 

@@ -8,8 +8,8 @@
 
 #include <stdio.h>
 
+#include "host/symbols/binary.h"
 #include "lib/base/vec.h"
-#include "lib/symbols/binary.h"
 
 #define GMON_DIMENSION_SIZE 15
 

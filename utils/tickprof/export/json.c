@@ -2,8 +2,9 @@
 /* Our own JSON, as docs/reports.md describes it. Only ever add to it. */
 #include <errno.h>
 
-#include "utils/tickprof/export.h"
-#include "utils/tickprof/info.h"
+#include "host/query/missing.h"
+#include "utils/tickprof/export/export.h"
+#include "utils/tickprof/views/info_json.h"
 
 #define JSON_VERSION 1
 
@@ -14,7 +15,7 @@ static void ask(struct export *export)
 	query->keys =
 		TP_KEY_THREAD | TP_KEY_CONTEXT | TP_KEY_CUT | TP_KEY_SYMBOL;
 	ask_periods(export);
-	ask_all_measures(export);
+	add_other_measures(query, export->input->profile);
 	if (query->measures[0] != TP_MEASURE_SAMPLES)
 		query->measures[query->nr_measures++] = TP_MEASURE_SAMPLES;
 }
@@ -130,6 +131,30 @@ static int write_stacks(struct json *json, const struct export *export)
 	return err;
 }
 
+/* What the totals cover, and which of them are estimates. */
+static void write_scope(struct json *json, const struct export *export)
+{
+	const struct tp_profile *profile = export->tree.profile;
+	const struct tp_query *query = &export->query;
+	struct tp_range covered = tp_profile_covered(profile, query->filter);
+
+	json_begin_object(json, "covered");
+	json_uint(json, "from_ns", TP_MIN(covered.from_ns, covered.to_ns));
+	json_uint(json, "to_ns", covered.to_ns);
+	json_end_object(json);
+	json_begin_array(json, "estimated_events");
+	for (uint32_t i = 0; i < query->nr_measures; i++) {
+		uint32_t measure = query->measures[i];
+
+		if (measure >= TP_MEASURE_EVENT &&
+		    tp_event_why_estimated(profile, measure - TP_MEASURE_EVENT,
+					   query->filter))
+			json_string(json, NULL,
+				    tp_profile_measure_name(profile, measure));
+	}
+	json_end_array(json);
+}
+
 static int write_json(struct export *export)
 {
 	struct json json = { .file = export->file, .lines = 2 };
@@ -140,6 +165,7 @@ static int write_json(struct export *export)
 	err = write_info_json(&json, "info", export->tree.profile,
 			      &export->facts);
 	write_weights(&json, "total", export, export->tree.sum);
+	write_scope(&json, export);
 	if (!err)
 		err = write_functions(&json, export);
 	if (!err)
@@ -151,6 +177,7 @@ static int write_json(struct export *export)
 const struct format json_format = {
 	.name = "json",
 	.suffix = ".json",
+	.arguments = ARGUMENTS_ALWAYS,
 	.ask = ask,
 	.write = write_json,
 };

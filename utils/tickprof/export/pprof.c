@@ -7,10 +7,9 @@
 #include <zlib.h>
 
 #include "lib/base/text.h"
-#include "utils/tickprof/export.h"
+#include "utils/tickprof/export/export.h"
+#include "utils/tickprof/export/protobuf.h"
 
-#define WIRE_VARINT 0U
-#define WIRE_BYTES 2U
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 #define ZLIB_MEMORY_LEVEL 8
 #define CHUNK_SIZE 65536
@@ -85,31 +84,9 @@ static void ask(struct export *export)
 
 	query->keys = TP_KEY_COMM | TP_KEY_CONTEXT | TP_KEY_CUT |
 		      TP_KEY_SYMBOL | (export->lines ? TP_KEY_LINE : 0);
-	ask_all_measures(export);
+	add_other_measures(query, export->input->profile);
 	if (query->measures[0] != TP_MEASURE_SAMPLES)
 		query->measures[query->nr_measures++] = TP_MEASURE_SAMPLES;
-}
-
-static void put_number(struct tp_buffer *to, unsigned int field, uint64_t value)
-{
-	tp_put_uleb(to, field << 3 | WIRE_VARINT);
-	tp_put_uleb(to, value);
-}
-
-static void put_bytes(struct tp_buffer *to, unsigned int field,
-		      const void *bytes, size_t size)
-{
-	tp_put_uleb(to, field << 3 | WIRE_BYTES);
-	tp_put_uleb(to, size);
-	tp_put_bytes(to, bytes, size);
-}
-
-static void move_into(struct tp_buffer *to, unsigned int field,
-		      struct tp_buffer *from)
-{
-	put_bytes(to, field, from->data, from->size);
-	to->failed |= from->failed;
-	tp_buffer_clear(from);
 }
 
 static void compress_top(struct pprof *pprof, int flush)
@@ -131,7 +108,7 @@ static void compress_top(struct pprof *pprof, int flush)
 
 static void end_message(struct pprof *pprof, unsigned int field)
 {
-	move_into(&pprof->top, field, &pprof->message);
+	proto_move(&pprof->top, field, &pprof->message);
 	if (pprof->top.size >= CHUNK_SIZE)
 		compress_top(pprof, Z_NO_FLUSH);
 }
@@ -152,7 +129,7 @@ static uint32_t string_id(struct pprof *pprof, const char *text)
 static void put_string(struct pprof *pprof, unsigned int field,
 		       const char *text)
 {
-	put_number(&pprof->message, field, string_id(pprof, text));
+	proto_number(&pprof->message, field, string_id(pprof, text));
 }
 
 static const char *type_name(const struct pprof *pprof, uint32_t measure)
@@ -179,17 +156,18 @@ static void add_header(struct pprof *pprof, struct export *export)
 	string_id(pprof, "");
 	for (uint32_t i = 0; i < query->nr_measures; i++)
 		add_type(pprof, PROFILE_SAMPLE_TYPE, query->measures[i]);
-	put_number(&pprof->top, PROFILE_DEFAULT_TYPE,
-		   string_id(pprof, type_name(pprof, query->measures[0])));
-	put_number(&pprof->top, PROFILE_TIME, summary->first_wall_ns);
-	put_number(&pprof->top, PROFILE_DURATION, summary->account.duration_ns);
+	proto_number(&pprof->top, PROFILE_DEFAULT_TYPE,
+		     string_id(pprof, type_name(pprof, query->measures[0])));
+	proto_number(&pprof->top, PROFILE_TIME, summary->first_wall_ns);
+	proto_number(&pprof->top, PROFILE_DURATION,
+		     summary->account.duration_ns);
 	add_type(pprof, PROFILE_PERIOD_TYPE, TP_MEASURE_TIME);
 	if (profile->runs.count)
-		put_number(&pprof->top, PROFILE_PERIOD,
-			   profile->runs.items[0].settings.period_ns);
+		proto_number(&pprof->top, PROFILE_PERIOD,
+			     profile->runs.items[0].settings.period_ns);
 	tp_vec_for_each(fact, &export->facts.list)
-		put_number(&pprof->top, PROFILE_COMMENT,
-			   string_id(pprof, tp_buffer_string(&fact->text)));
+		proto_number(&pprof->top, PROFILE_COMMENT,
+			     string_id(pprof, tp_buffer_string(&fact->text)));
 }
 
 /* Says that it has names, so that pprof seeks no binary on this machine. */
@@ -203,12 +181,12 @@ static uint32_t mapping_id(struct pprof *pprof, uint32_t index)
 	pprof->failed |= added < 0;
 	if (added <= 0)
 		return id + 1;
-	put_number(&pprof->message, MAPPING_ID, id + 1);
+	proto_number(&pprof->message, MAPPING_ID, id + 1);
 	put_string(pprof, MAPPING_FILE, image->name);
 	tp_put_hex(&pprof->inner, image->build_id.data, image->build_id.size);
 	put_string(pprof, MAPPING_BUILD_ID, tp_buffer_string(&pprof->inner));
 	tp_buffer_clear(&pprof->inner);
-	put_number(&pprof->message, MAPPING_HAS_FUNCTIONS, true);
+	proto_number(&pprof->message, MAPPING_HAS_FUNCTIONS, true);
 	end_message(pprof, PROFILE_MAPPING);
 	return id + 1;
 }
@@ -224,7 +202,7 @@ static uint32_t function_id(struct pprof *pprof, const char *name,
 	pprof->failed |= added < 0;
 	if (added <= 0)
 		return id + 1;
-	put_number(&pprof->message, FUNCTION_ID, id + 1);
+	proto_number(&pprof->message, FUNCTION_ID, id + 1);
 	put_string(pprof, FUNCTION_NAME, name);
 	put_string(pprof, FUNCTION_SYSTEM_NAME, raw_name);
 	put_string(pprof, FUNCTION_FILE, file);
@@ -235,11 +213,11 @@ static uint32_t function_id(struct pprof *pprof, const char *name,
 static void add_location(struct pprof *pprof, uint64_t id, uint32_t mapping,
 			 uint32_t function, uint32_t line)
 {
-	put_number(&pprof->message, LOCATION_ID, id);
-	put_number(&pprof->message, LOCATION_MAPPING, mapping);
-	put_number(&pprof->inner, LINE_FUNCTION, function);
-	put_number(&pprof->inner, LINE_NUMBER, line);
-	move_into(&pprof->message, LOCATION_LINE, &pprof->inner);
+	proto_number(&pprof->message, LOCATION_ID, id);
+	proto_number(&pprof->message, LOCATION_MAPPING, mapping);
+	proto_number(&pprof->inner, LINE_FUNCTION, function);
+	proto_number(&pprof->inner, LINE_NUMBER, line);
+	proto_move(&pprof->message, LOCATION_LINE, &pprof->inner);
 	end_message(pprof, PROFILE_LOCATION);
 }
 
@@ -285,9 +263,9 @@ static void add_locations(struct pprof *pprof)
 static void put_sample_label(struct pprof *pprof, const char *key,
 			     const char *text)
 {
-	put_number(&pprof->inner, LABEL_KEY, string_id(pprof, key));
-	put_number(&pprof->inner, LABEL_TEXT, string_id(pprof, text));
-	move_into(&pprof->message, SAMPLE_LABEL, &pprof->inner);
+	proto_number(&pprof->inner, LABEL_KEY, string_id(pprof, key));
+	proto_number(&pprof->inner, LABEL_TEXT, string_id(pprof, text));
+	proto_move(&pprof->message, SAMPLE_LABEL, &pprof->inner);
 }
 
 static void add_sample(struct pprof *pprof, uint32_t leaf)
@@ -302,10 +280,10 @@ static void add_sample(struct pprof *pprof, uint32_t leaf)
 	group = &tree->groups.items[tp_node_label(tree, node)];
 	if (group->cut)
 		tp_put_uleb(&pprof->inner, tree->places.count + 1);
-	move_into(&pprof->message, SAMPLE_LOCATIONS, &pprof->inner);
+	proto_move(&pprof->message, SAMPLE_LOCATIONS, &pprof->inner);
 	for (uint32_t i = 0; i < tree->nr_measures; i++)
 		tp_put_uleb(&pprof->inner, tp_node_self(tree, leaf)[i]);
-	move_into(&pprof->message, SAMPLE_VALUES, &pprof->inner);
+	proto_move(&pprof->message, SAMPLE_VALUES, &pprof->inner);
 	put_sample_label(pprof, "comm", group->comm);
 	put_sample_label(pprof, "context", tp_context_name(group->context));
 	end_message(pprof, PROFILE_SAMPLE);
@@ -343,6 +321,7 @@ const struct format pprof_format = {
 	.name = "pprof",
 	.suffix = ".pb.gz",
 	.binary = true,
+	.arguments = ARGUMENTS_ALWAYS,
 	.ask = ask,
 	.write = write_pprof,
 };

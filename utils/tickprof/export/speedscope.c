@@ -2,8 +2,8 @@
 /* speedscope's own format: one sampled profile for each task name. */
 #include <errno.h>
 
-#include "utils/tickprof/export.h"
-#include "utils/tickprof/json.h"
+#include "utils/tickprof/export/export.h"
+#include "utils/common/json.h"
 
 #define SCHEMA "https://www.speedscope.app/file-format-schema.json"
 
@@ -105,6 +105,17 @@ static int write_task(struct speedscope *out, uint32_t root, bool timed,
 	return 0;
 }
 
+/* The name is the only text of ours that speedscope shows. */
+static void write_name(struct json *json, const struct input *input)
+{
+	struct tp_buffer name = { 0 };
+
+	tp_put_format(&name, "%s%s", input->name,
+		      input->profile->gaps.list.count ? " (partial)" : "");
+	json_string(json, "name", tp_buffer_string(&name));
+	tp_buffer_free(&name);
+}
+
 static int write_speedscope(struct export *export)
 {
 	const struct tp_tree *tree = &export->tree;
@@ -116,7 +127,7 @@ static int write_speedscope(struct export *export)
 	json_begin_object(&out.json, NULL);
 	json_string(&out.json, "$schema", SCHEMA);
 	json_string(&out.json, "exporter", PACKAGE_STRING);
-	json_string(&out.json, "name", export->input->name);
+	write_name(&out.json, export->input);
 	write_frames(&out.json, tree);
 	json_begin_array(&out.json, "profiles");
 	for (uint32_t root = tree->first_root; !err && root != TP_NONE;

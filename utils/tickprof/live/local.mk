@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 if HOST_TOOLS
 tickprof_SOURCES += \
+	utils/tickprof/live/kit.c \
+	utils/tickprof/live/kit.h \
 	utils/tickprof/live/record.c \
 	utils/tickprof/live/request.c \
 	utils/tickprof/live/request.h \

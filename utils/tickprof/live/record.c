@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,35 +8,40 @@
 #include "utils/tickprof/live/via.h"
 #include "utils/tickprof/verbs.h"
 
-static const char help[] =
-	"Usage: tickprof record [--via PREFIX] [SETTINGS] [-a] [-o FILE|-]\n"
-	"                       [--duration SECONDS] [-- COMMAND...]\n"
-	"\n"
-	"Runs `tickctl record` on a board, and streams the samples into a file here.\n"
-	"Nothing is written on the board. The command's words arrive as they are, and its\n"
-	"standard input is empty. Exits as `tickctl record` does.\n"
-	"\n" REQUEST_HELP "  -a, --all               sample the whole system\n"
-	"  -o, --output FILE       the file (profile.tprof), or - for standard output\n"
-	"  --duration SECONDS      end after this long, and end the command\n"
-	"  -q, --quiet             print only warnings and errors\n"
-	"\n"
-	"%s\n"
-	"Examples:\n"
-	"  tickprof record --via 'ssh root@board' -a --duration 10\n"
-	"  tickprof record --via 'ssh root@board' --tickctl /tmp/kit/tickctl -- gzip -k big.log\n";
+struct options {
+	struct request request;
+	const char *path;
+	const char *duration; /* which the board checks */
+	bool all;
+	bool quiet;
+};
 
-struct recording {
+struct remote_recording {
 	struct via via;
 	struct output_file output;
-	uint64_t size;
+	bool started;
 	bool whole;
 	int command_output;
 };
 
+/* The board sends a header even for a command that it cannot run. */
+static int start(struct remote_recording *recording)
+{
+	int err =
+		output_file_install(&recording->output, &recording->via.error);
+
+	if (err)
+		return err;
+	output_file_confirm(&recording->output);
+	recording->started = true;
+	return 0;
+}
+
 static int take(struct via *via, enum tp_link_type type, const void *bytes,
 		size_t size)
 {
-	struct recording *recording = container_of(via, struct recording, via);
+	struct remote_recording *recording =
+		container_of(via, struct remote_recording, via);
 	int err;
 
 	if (type == TP_LINK_STDOUT)
@@ -46,39 +50,39 @@ static int take(struct via *via, enum tp_link_type type, const void *bytes,
 		tp_write_all(STDERR_FILENO, bytes, size);
 	else if (type == TP_LINK_WHOLE)
 		recording->whole = true;
+	if (type == TP_LINK_STARTED || type == TP_LINK_WHOLE)
+		return start(recording);
 	if (type != TP_LINK_SAMPLES)
 		return 0;
 	err = tp_write_all(recording->output.fd, bytes, size);
 	if (err)
 		return tp_fail_errno(&via->error, err, "cannot write %s",
 				     recording->output.name);
-	recording->size += size;
 	return 0;
 }
 
-/* As on the board, an earlier file gives way only to a whole recording. */
-static int finish(struct recording *recording, int err, bool quiet)
+static int finish(struct remote_recording *recording, int err, bool quiet)
 {
 	struct output_file *output = &recording->output;
 	struct via *via = &recording->via;
+	struct tp_error error;
 
-	/* The board sends a header even for a command that it cannot run. */
-	if (!recording->size ||
-	    (!err && !recording->whole && via->status != EXIT_OWN_FAILURE)) {
+	if (!recording->started) {
 		output_file_discard(output);
 		if (err)
 			print_error("%s", via->error.text);
 		return err ? EXIT_OWN_FAILURE : via->status;
 	}
-	if (err || !recording->whole) {
-		output_file_keep(output);
-		print_error("%s; the samples so far are in %s",
-			    err ? via->error.text : "the recording failed",
-			    *output->created ? output->created : output->name);
+	if (!err && recording->whole && via->status)
+		output_file_note_failure(output);
+	if (output_file_finish(output, &error)) {
+		print_error("%s", error.text);
 		return EXIT_OWN_FAILURE;
 	}
-	if (output_file_commit(output, &via->error)) {
-		print_error("%s", via->error.text);
+	if (err || !recording->whole) {
+		print_error("%s; the samples so far are in %s",
+			    err ? via->error.text : "the recording failed",
+			    output->name);
 		return EXIT_OWN_FAILURE;
 	}
 	if (!quiet)
@@ -88,7 +92,7 @@ static int finish(struct recording *recording, int err, bool quiet)
 
 static int record(struct request *request, const char *path, bool quiet)
 {
-	struct recording recording = {
+	struct remote_recording recording = {
 		.via = { .take = take, .request = request },
 		.command_output =
 			strcmp(path, "-") ? STDOUT_FILENO : STDERR_FILENO,
@@ -109,34 +113,51 @@ static int record(struct request *request, const char *path, bool quiet)
 	return finish(&recording, err, quiet);
 }
 
-int record_main(int argc, const char **argv)
+static int run(void *values, const struct tp_arguments *arguments)
 {
-	const char *path = "profile.tprof", *all = NULL, *duration = NULL;
-	const char *quiet = NULL;
-	const struct request_option options[] = {
-		{ "--output", "-o", false, &path, NULL },
-		{ "--all", "-a", true, &all, NULL },
-		{ "--duration", NULL, false, &duration, NULL },
-		{ "--quiet", "-q", true, &quiet, NULL },
-		{ NULL },
-	};
-	int status = EXIT_OWN_FAILURE;
-	struct request request;
-	struct tp_error error;
+	struct options *options = values;
+	struct request *request = &options->request;
 
-	if (request_parse(&request, options, argv, &error)) {
-		print_error("%s", error.text);
-	} else if (request.wants_help) {
-		status = printf(help, tp_settings_help) < 0;
-	} else {
-		if (all)
-			request_add(&request, all, NULL);
-		if (quiet)
-			request_add(&request, quiet, NULL);
-		if (duration)
-			request_add(&request, "--duration", duration);
-		status = record(&request, path, quiet);
-	}
-	tp_buffer_free(&request.words);
-	return status;
+	request->command = arguments->operands;
+	if (options->all)
+		request_add(request, "--all", NULL);
+	if (options->quiet)
+		request_add(request, "--quiet", NULL);
+	if (options->duration)
+		request_add(request, "--duration", options->duration);
+	return record(request, options->path, options->quiet);
 }
+
+static const struct tp_option table[] = {
+	{ "all", 'a', TP_FLAG(options, all),
+	  .help = "sample the whole system" },
+	{ "output", 'o', TP_TEXT(options, path), "FILE",
+	  "the file, or - for standard output", "profile.tprof" },
+	{ "duration", 0, TP_TEXT(options, duration), "SECONDS",
+	  "end after this long, and end the command" },
+	{ "quiet", 'q', TP_FLAG(options, quiet),
+	  .help = "print only warnings and errors" },
+	{ TP_GROUP(link_group, offsetof(struct options, request)) },
+	{ TP_GROUP(remote_settings_group, offsetof(struct options, request)) },
+	{ 0 }
+};
+
+const struct verb record_verb = {
+	.command.name = "tickprof record",
+	.command.synopsis =
+		"[--via PREFIX] [SETTINGS] [-a] [-o FILE|-]\n"
+		"                       [--duration SECONDS] [-- COMMAND...]",
+	.command.description =
+		"Runs `tickctl record` on a board, and streams the samples into a file here.\n"
+		"Nothing is written on the board. The command's words arrive as they are, and its\n"
+		"standard input is empty. It keeps FILE.old, and exits, as `tickctl record` does.\n",
+	.command.examples =
+		"  tickprof record --via 'ssh root@board' -a --duration 10\n"
+		"  tickprof record --via 'ssh root@board' --tickctl /tmp/kit/tickctl -- gzip -k big.log\n",
+	.command.options = table,
+	.command.operands = TP_COMMAND_OPERANDS,
+	.summary = "record on a board, into a file here",
+	.options_size = sizeof(struct options),
+	.run = run,
+	.misuse_status = EXIT_OWN_FAILURE,
+};

@@ -37,8 +37,11 @@ struct top {
 	unsigned int depth;
 	uint32_t opened[TOP_MAX_DEPTH]; /* a function, its caller, and so on */
 	/* What follows from that, after top_refresh(): */
-	char header[2][TOP_TEXT_SIZE];
+	char header
+		[3]
+		[TOP_TEXT_SIZE]; /* the last is empty unless samples are missing */
 	TP_VEC(struct top_row) rows;
+	const char *opened_name; /* of the last function in `opened` */
 	bool has_news;
 	char message[TOP_TEXT_SIZE]; /* the last line from the board, or ours */
 	struct tp_buffer
@@ -51,8 +54,7 @@ struct top {
 int top_refresh(struct top *top);
 /* The heading of the table, and one row of it. Both are safe to print. */
 void top_put_titles(const struct top *top, struct tp_buffer *text);
-void top_put_row(const struct top *top, const struct top_row *row,
-		 struct tp_buffer *text);
+void top_put_row(const struct top_row *row, struct tp_buffer *text);
 
 /* Keeps text that would have gone to standard error. */
 void top_note(struct top *top, const void *bytes, size_t size);

@@ -61,7 +61,7 @@ static void draw_rows(struct screen *screen)
 		if (top->rows.items[index].in_kernel)
 			style |= (attr_t)COLOR_PAIR(KERNEL_COLOUR);
 		tp_buffer_clear(&screen->text);
-		top_put_row(top, &top->rows.items[index], &screen->text);
+		top_put_row(&top->rows.items[index], &screen->text);
 		draw_line(HEADER_LINES + (int)i, style,
 			  tp_buffer_string(&screen->text));
 	}
@@ -95,6 +95,7 @@ static void draw(struct screen *screen)
 	draw_line(0, A_BOLD,
 		  *top->header[0] ? top->header[0] : "Waiting for samples...");
 	draw_line(1, A_NORMAL, top->header[1]);
+	draw_line(2, A_BOLD, top->header[2]);
 	tp_buffer_clear(&screen->text);
 	top_put_titles(top, &screen->text);
 	draw_line(HEADER_LINES - 1, A_BOLD | A_UNDERLINE,

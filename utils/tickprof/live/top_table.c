@@ -4,17 +4,50 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/query/missing.h"
+#include "host/profile/summary.h"
 #include "lib/base/text.h"
-#include "lib/profile/summary.h"
-#include "utils/tickprof/labels.h"
 #include "utils/tickprof/live/top.h"
+#include "utils/tickprof/views/labels.h"
 
 #define IMAGE_WIDTH 20
 
-static double context_share(const struct tp_summary *summary,
-			    enum tickprof_context context)
+static void write_contexts(char line[TOP_TEXT_SIZE],
+			   const struct tp_summary *summary)
 {
-	return percent_of(summary->by_context[context], summary->all_contexts);
+	struct tp_buffer text = { 0 };
+
+	for (unsigned int i = 0; i < TP_NR_KINDS; i++) {
+		/* The usual kinds keep their places from refresh to refresh. */
+		if (i > TICKPROF_CONTEXT_IDLE && !summary->by_context[i])
+			continue;
+		if (tp_kind_of(i)->is_cpu_time)
+			tp_put_format(&text, "%s%s %.1f%%", i ? ", " : "",
+				      tp_kind_of(i)->label,
+				      percent_of(summary->by_context[i],
+						 summary->all_contexts));
+	}
+	snprintf(line, TOP_TEXT_SIZE, "%s", tp_buffer_string(&text));
+	tp_buffer_free(&text);
+}
+
+/* The largest gap in what is shown. A live stream always lacks its end. */
+static void write_gap(char line[TOP_TEXT_SIZE],
+		      const struct tp_profile *profile, uint64_t from_ns)
+{
+	const struct tp_filter shown = { .from_ns = from_ns };
+	const struct tp_gap *largest = NULL;
+	char text[TP_GAP_TEXT_SIZE];
+
+	tp_vec_for_each(gap, &profile->gaps.list)
+		if (gap->kind != TP_GAP_UNCLOSED &&
+		    tp_gap_concerns(gap, &shown) &&
+		    (!largest || gap->samples >= largest->samples))
+			largest = gap;
+	*line = '\0';
+	if (largest)
+		snprintf(line, TOP_TEXT_SIZE, "This view is partial: %s",
+			 tp_gap_describe(largest, text));
 }
 
 static void write_header(struct top *top, const struct tp_summary *summary)
@@ -30,14 +63,8 @@ static void write_header(struct top *top, const struct tp_summary *summary)
 		 settings->nr_cpus == 1 ? "" : "s", summary->hz_achieved,
 		 (double)shown_ns / TP_NS_PER_S, summary->samples,
 		 summary->account.lost);
-	snprintf(
-		top->header[1], TOP_TEXT_SIZE,
-		"user %.1f%%, kernel %.1f%%, softirq %.1f%%, interrupts off %.1f%%, idle %.1f%%",
-		context_share(summary, TICKPROF_CONTEXT_USER),
-		context_share(summary, TICKPROF_CONTEXT_KERNEL),
-		context_share(summary, TICKPROF_CONTEXT_SOFTIRQ),
-		context_share(summary, TICKPROF_CONTEXT_IRQS_OFF),
-		context_share(summary, TICKPROF_CONTEXT_IDLE));
+	write_contexts(top->header[1], summary);
+	write_gap(top->header[2], profile, summary->span_ns - shown_ns);
 	tp_make_printable(top->header[0]);
 }
 
@@ -46,7 +73,7 @@ static int add_row(struct top *top, const struct tp_tree *tree, uint32_t place,
 {
 	const struct top_row row = {
 		.function = tree->places.items[place].function,
-		.name = place_function(tree, place)->name,
+		.name = tp_place_name(tree, place),
 		.image = place_image(tree, place)->name,
 		.in_kernel = place_image(tree, place)->in_kernel,
 		.self = self,
@@ -73,20 +100,24 @@ static int list_functions(struct top *top, const struct tp_tree *tree)
 static int list_callers(struct top *top, const struct tp_tree *tree)
 {
 	uint32_t function = top->opened[top->depth - 1];
-	struct tp_edges edges;
+	struct tp_table calls;
 	uint64_t sum = 0;
-	int err = tp_edges_build(&edges, tree);
+	int err = tp_table_of_calls(&calls, tree);
 
-	tp_vec_for_each(edge, &edges.edges)
-		if (tree->places.items[edge->callee].function == function)
-			sum += *edge->weights;
-	tp_vec_for_each(edge, &edges.edges)
+	top->opened_name = tree->profile->functions.items[function].name;
+	for (uint32_t i = 0; i < tree->places.count; i++)
+		if (tree->places.items[i].function == function)
+			top->opened_name = tp_place_name(tree, i);
+	tp_vec_for_each(call, &calls.rows)
+		if (tree->places.items[call->place].function == function)
+			sum += *call->total;
+	tp_vec_for_each(call, &calls.rows)
 		if (!err &&
-		    tree->places.items[edge->callee].function == function)
-			err = add_row(top, tree, edge->caller,
-				      percent_of(*edge->weights, sum),
-				      percent_of(*edge->weights, tree->sum[0]));
-	tp_edges_uninit(&edges);
+		    tree->places.items[call->place].function == function)
+			err = add_row(top, tree, call->caller,
+				      percent_of(*call->total, sum),
+				      percent_of(*call->total, tree->sum[0]));
+	tp_table_uninit(&calls);
 	return err;
 }
 
@@ -116,9 +147,7 @@ static int list_rows(struct top *top, const struct tp_filter *filter)
 		err = top->depth ? list_callers(top, &tree) :
 				   list_functions(top, &tree);
 	tp_tree_uninit(&tree);
-	if (top->rows.count)
-		qsort_r(top->rows.items, top->rows.count,
-			sizeof(*top->rows.items), compare_rows, top);
+	tp_vec_sort_with(&top->rows, compare_rows, top);
 	return err;
 }
 
@@ -133,14 +162,15 @@ int top_refresh(struct top *top)
 	top->rows.count = 0;
 	if (!profile->runs.count)
 		return 0;
-	err = tp_profile_summarise(profile, &summary);
+	err = tp_loader_balance(top->input.loader);
+	if (!err)
+		err = tp_profile_summarise(profile, &summary);
 	if (!err && summary.span_ns > top->span_ns) {
 		tp_profile_forget(profile, summary.span_ns - top->span_ns);
 		err = tp_profile_summarise(profile, &summary);
 	}
 	if (!err && !top->with_idle)
-		err = tp_filter_add(&filter, TP_KEY_CONTEXT, TP_RULE_EXCLUDE,
-				    "idle", NULL);
+		err = tp_filter_drop_idle(&filter, NULL);
 	if (!err && *top->process)
 		err = tp_filter_add(&filter, TP_KEY_PROCESS, 0, top->process,
 				    NULL);
@@ -150,6 +180,7 @@ int top_refresh(struct top *top)
 		top->input.measure = profile->events.count ? TP_MEASURE_EVENT :
 							     TP_MEASURE_TIME;
 		err = list_rows(top, &filter);
+		tp_profile_flush_warnings(profile);
 	}
 	tp_filter_uninit(&filter);
 	return err ? tp_fail_errno(&top->via.error, err,
@@ -165,10 +196,7 @@ void top_put_titles(const struct top *top, struct tp_buffer *text)
 		      "Total", IMAGE_WIDTH, "Image");
 	if (top->depth) {
 		tp_put_text(text, "Callers of ");
-		tp_put_printable(
-			text,
-			profile->functions.items[top->opened[top->depth - 1]]
-				.name);
+		tp_put_printable(text, top->opened_name);
 	} else {
 		tp_put_text(text, "Function");
 	}
@@ -182,8 +210,7 @@ void top_put_titles(const struct top *top, struct tp_buffer *text)
 	}
 }
 
-void top_put_row(const struct top *top, const struct top_row *row,
-		 struct tp_buffer *text)
+void top_put_row(const struct top_row *row, struct tp_buffer *text)
 {
 	char image[IMAGE_WIDTH + 1];
 

@@ -10,13 +10,22 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
-#include "lib/device/device.h"
+#include "lib/device/trust.h"
+#include "utils/common/message.h"
+#include "utils/tickprof/live/kit.h"
 
+#define NAME_SIZE (sizeof(TP_LINK_NAME) - 1)
 #define GREETING_SIZE (sizeof(TP_LINK_GREETING) - 1)
 #define PATIENCE_MS 5000
+#define SSH_FAILURE 255
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static volatile sig_atomic_t nr_interrupts;
+
+static int timeout_ms(const struct request *request)
+{
+	return (int)(request->timeout_ns / TP_NS_PER_MS);
+}
 
 static void note_interrupt(int number)
 {
@@ -50,9 +59,12 @@ static void catch_signals(struct via *via)
  * Ctrl-C must not end it there, or the last samples would be lost.
  */
 static _Noreturn void become_transport(const struct via *via, int in, int out,
-				       const char *script, const char *tickctl)
+				       const char *program,
+				       const char *argument)
 {
+	const char *prefix = via->request->via;
 	sigset_t mask = via->waiting_mask;
+	struct tp_buffer script = { 0 };
 
 	dup2(in, STDIN_FILENO);
 	dup2(out, STDOUT_FILENO);
@@ -61,13 +73,16 @@ static _Noreturn void become_transport(const struct via *via, int in, int out,
 	signal(SIGPIPE, SIG_DFL);
 	sigaddset(&mask, SIGINT);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
-	execl("/bin/sh", "sh", "-c", script, "tickprof", tickctl, "remote",
-	      (char *)NULL);
+	/* env lets the prefix start with VARIABLE=value, as it may in a shell. */
+	tp_put_format(&script, "exec env %s \"$@\"", prefix ? prefix : "");
+	execl("/bin/sh", "sh", "-c", tp_buffer_string(&script), "tickprof",
+	      program, argument, (char *)NULL);
 	_exit(127);
 }
 
-static int start_transport(struct via *via, const char *script,
-			   const char *tickctl)
+/* Runs the prefix with those two words added. */
+static int start_transport(struct via *via, const char *program,
+			   const char *argument)
 {
 	int down[2], up[2], err = 0;
 
@@ -81,7 +96,7 @@ static int start_transport(struct via *via, const char *script,
 	via->link.in = up[0];
 	via->transport = fork();
 	if (!via->transport)
-		become_transport(via, down[0], up[1], script, tickctl);
+		become_transport(via, down[0], up[1], program, argument);
 	if (via->transport < 0)
 		err = -errno;
 	close(down[0]);
@@ -89,27 +104,102 @@ static int start_transport(struct via *via, const char *script,
 	return err;
 }
 
+static bool reap_within(pid_t pid, unsigned int limit_ms, int *status)
+{
+	const unsigned int step_ms = 5;
+
+	for (unsigned int ms = 0; !waitpid(pid, status, WNOHANG);
+	     ms += step_ms) {
+		if (ms >= limit_ms)
+			return false;
+		poll(NULL, 0, (int)step_ms);
+	}
+	return true;
+}
+
+static void reset_link(struct via *via)
+{
+	via->link = (struct tp_link){ -1, -1,
+				      .timeout_ms = timeout_ms(via->request) };
+}
+
+/* Returns the transport's status, as from waitpid(). */
+static int stop_transport(struct via *via, unsigned int patience_ms)
+{
+	pid_t pid = via->transport;
+	int status = 0;
+
+	if (via->link.out >= 0)
+		close(via->link.out);
+	if (via->link.in >= 0)
+		close(via->link.in);
+	tp_buffer_free(&via->link.received);
+	reset_link(via);
+	via->transport = 0;
+	if (pid <= 0 || reap_within(pid, patience_ms, &status))
+		return status;
+	kill(pid, SIGTERM);
+	if (reap_within(pid, PATIENCE_MS / 10, &status))
+		return status;
+	kill(pid, SIGKILL);
+	waitpid(pid, &status, 0);
+	return status;
+}
+
+static int start_kit(struct via *via)
+{
+	int err = start_transport(via, KIT_SHELL, KIT_SHELL_OPTION);
+
+	via->seeks_kit = true;
+	/* If this fails the transport has ended, which reading will tell. */
+	if (!err)
+		tp_write_all(via->link.out, kit_script, strlen(kit_script));
+	return err;
+}
+
 int via_open(struct via *via)
 {
 	const struct request *request = via->request;
 	const char *tickctl = request->tickctl;
-	struct tp_buffer script = { 0 };
-	char beside[PATH_MAX];
+	char found[PATH_MAX];
 	int err;
 
-	via->link =
-		(struct tp_link){ -1, -1, .timeout_ms = request->timeout_ms };
-	if (!tickctl && !request->via &&
-	    !tp_path_beside_program(beside, "tickctl") && !access(beside, X_OK))
-		tickctl = beside;
-	/* env lets the prefix start with VARIABLE=value, as it may in a shell. */
-	tp_put_format(&script, "exec env %s \"$@\"",
-		      request->via ? request->via : "");
+	reset_link(via);
+	if (!tickctl && !request->via) {
+		err = tp_find_program(found, "tickctl", &via->error);
+		if (err == TP_UNTRUSTED)
+			return err;
+		tickctl = err ? NULL : found;
+	}
 	catch_signals(via);
-	err = start_transport(via, tp_buffer_string(&script),
-			      tickctl ? tickctl : "tickctl");
-	tp_buffer_free(&script);
+	/* Naming the kit saves the first try, but never the check. */
+	if (request->via && tickctl && !strcmp(tickctl, KIT_TICKCTL))
+		err = start_kit(via);
+	else
+		err = start_transport(via, tickctl ? tickctl : "tickctl",
+				      "remote");
 	return err ? tp_fail_errno(&via->error, err, "cannot run tickctl") : 0;
+}
+
+/*
+ * With a terminal, ssh and adb take a tilde that follows a line end for a
+ * command to themselves. In a frame of its own, a tilde follows a zero.
+ */
+static int send_words(struct via *via)
+{
+	const uint8_t *next = via->request->words.data;
+	size_t left = via->request->words.size;
+	int err = 0;
+
+	while (!err && left) {
+		const uint8_t *tilde = memchr(next, '~', left);
+		size_t size = tilde ? TP_MAX((size_t)(tilde - next), 1) : left;
+
+		err = tp_link_send(&via->link, TP_LINK_ARGUMENTS, next, size);
+		next += size;
+		left -= size;
+	}
+	return err;
 }
 
 static int send_request(struct via *via)
@@ -118,39 +208,60 @@ static int send_request(struct via *via)
 	uint8_t timeout[4];
 	int err;
 
-	if (request->command)
+	if (*request->command)
 		request_add(request, "--", NULL);
-	for (const char *const *word = request->command; word && *word; word++)
+	for (const char *const *word = request->command; *word; word++)
 		request_add(request, *word, NULL);
 	if (request->words.failed ||
 	    request->words.size > TP_LINK_MAX_ARGUMENTS)
 		return -E2BIG;
-	tp_store(timeout, (uint64_t)request->timeout_ms, sizeof(timeout),
+	tp_store(timeout, (uint64_t)timeout_ms(request), sizeof(timeout),
 		 false);
-	err = tp_link_send(&via->link, TP_LINK_ARGUMENTS, request->words.data,
-			   request->words.size);
+	err = send_words(via);
 	return err ? err :
 		     tp_link_send(&via->link, TP_LINK_GO, timeout,
 				  sizeof(timeout));
 }
 
-/* What comes first is a login's banner, or a shell's complaint: pass it on. */
+/* The offset of the greeting's name, or of what may turn out to be its start. */
+static size_t find_name(const struct tp_buffer *received)
+{
+	size_t at = 0;
+
+	while (at < received->size &&
+	       memcmp(received->data + at, TP_LINK_NAME,
+		      TP_MIN(received->size - at, NAME_SIZE)) != 0)
+		at++;
+	return at;
+}
+
+/*
+ * What comes first is a login's banner, or a shell's complaint: pass it on. In
+ * the search for the kit it is the same banner and our own echo: keep it back.
+ */
 static int await_greeting(struct via *via, bool at_end)
 {
 	struct tp_link *link = &via->link;
 	const uint8_t *bytes = link->received.data;
-	size_t size = link->received.size, before = 0;
+	size_t size = link->received.size, before = find_name(&link->received);
+	bool arrived = size - before >= GREETING_SIZE;
 
-	while (before < size &&
-	       memcmp(bytes + before, TP_LINK_GREETING,
-		      TP_MIN(size - before, GREETING_SIZE)) != 0)
-		before++;
-	via->greeted = size - before >= GREETING_SIZE;
-	if (at_end && !via->greeted)
+	if (at_end && !arrived)
 		before = size;
-	link->taken = before + (via->greeted ? GREETING_SIZE : 0);
-	tp_write_all(STDERR_FILENO, bytes, before);
-	return via->greeted ? send_request(via) : 0;
+	if (!via->seeks_kit) {
+		tp_write_all(STDERR_FILENO, bytes, before);
+		link->taken = before;
+	}
+	if (!arrived)
+		return 0;
+	if (memcmp(bytes + before, TP_LINK_GREETING, GREETING_SIZE) != 0)
+		return -EILSEQ;
+	link->taken = before + GREETING_SIZE;
+	via->greeted = true;
+	if (via->seeks_kit && !via->request->tickctl)
+		print_note("using the kit; --tickctl " KIT_TICKCTL
+			   " goes straight to it");
+	return send_request(via);
 }
 
 static int explain(struct via *via, int err)
@@ -159,10 +270,28 @@ static int explain(struct via *via, int err)
 
 	if (err == -ECANCELED)
 		return tp_fail(&via->error, err, "interrupted");
+	if (err == -EILSEQ)
+		return tp_fail(
+			&via->error, err,
+			"a terminal that tickctl cannot reach changes the bytes that go through '%s'; ask for no terminal at that step, as `ssh -T` does",
+			prefix);
+	if (err == -EBADMSG)
+		return tp_fail(
+			&via->error, err,
+			"text was written into the link through '%s'; silence what wrote it, or use a prefix that has no terminal",
+			prefix);
+	if (!via->greeted && via->seeks_kit &&
+	    kit_was_refused(&via->link.received))
+		return tp_fail(
+			&via->error, err,
+			"another user could have replaced " KIT_TICKCTL
+			" on the board; remove " KIT_FOLDER
+			", see that /tmp is sticky, and unpack the kit as the user of '%s'",
+			prefix);
 	if (!via->greeted)
 		return tp_fail(
 			&via->error, err,
-			"tickctl did not answer through '%s'; check that the prefix can run commands, and use --tickctl if it is not on the PATH there",
+			"tickctl did not answer through '%s'; check that the prefix can run commands, and use --tickctl if it is neither on the PATH there nor in " KIT_FOLDER,
 			prefix);
 	if (err == -ETIMEDOUT)
 		return tp_fail(&via->error, err,
@@ -175,6 +304,48 @@ static int explain(struct via *via, int err)
 			     prefix);
 }
 
+/* After a transport has ended with no greeting. */
+static int seek_kit(struct via *via)
+{
+	int status = stop_transport(via, PATIENCE_MS);
+
+	/* Some transports drop statuses, so only their own failures are told apart. */
+	if (!WIFEXITED(status) || WEXITSTATUS(status) == SSH_FAILURE ||
+	    WEXITSTATUS(status) == EXIT_OWN_FAILURE)
+		return -EPIPE;
+	return start_kit(via);
+}
+
+static bool may_seek_kit(const struct via *via)
+{
+	return via->request->via && !via->request->tickctl && !via->greeted &&
+	       !via->seeks_kit;
+}
+
+/* Read as a frame's header, text gives a type or a size that no frame has. */
+static bool text_is_next(const struct tp_link *link)
+{
+	struct tp_cursor cursor =
+		tp_cursor_over(link->received.data, link->received.size, false);
+
+	tp_cursor_seek(&cursor, link->taken);
+	if (tp_cursor_left(&cursor) < TP_LINK_HEADER_SIZE)
+		return false;
+	return tp_get_u8(&cursor) <= ' ' ||
+	       tp_get_u16(&cursor) > TP_LINK_MAX_PAYLOAD;
+}
+
+/* It may be the reason that tickctl or the transport gives for ending. */
+static int refuse_text(struct via *via)
+{
+	const char *text =
+		tp_buffer_string(&via->link.received) + via->link.taken;
+
+	text += strspn(text, " \a\r\n");
+	print_note("the link carried: %.*s", (int)strcspn(text, "\r\n"), text);
+	return explain(via, -EBADMSG);
+}
+
 static int hear_board(struct via *via)
 {
 	int err = tp_link_receive(&via->link);
@@ -182,14 +353,19 @@ static int hear_board(struct via *via)
 	uint8_t type;
 
 	if (!via->greeted) {
-		int send_err = await_greeting(via, err);
+		int greeting_err = await_greeting(via, err);
 
-		err = err ? err : send_err;
+		err = err ? err : greeting_err;
 	}
+	if (err == -EPIPE && may_seek_kit(via))
+		err = seek_kit(via);
 	if (err)
 		return explain(via, err);
-	while (!err && via->greeted && !via->ended &&
-	       tp_link_take(&via->link, &type, &payload)) {
+	while (!err && via->greeted && !via->ended) {
+		if (text_is_next(&via->link))
+			return refuse_text(via);
+		if (!tp_link_take(&via->link, &type, &payload))
+			break;
 		if (type == TP_LINK_EXIT) {
 			via->ended = true;
 			via->status = tp_get_u8(&payload);
@@ -235,32 +411,12 @@ int via_wait(struct via *via, int other_fd)
 	return err ? err : fds[1].revents != 0;
 }
 
-static bool reap_within(pid_t pid, unsigned int limit_ms)
-{
-	const unsigned int step_ms = 5;
-
-	for (unsigned int ms = 0; !waitpid(pid, NULL, WNOHANG); ms += step_ms) {
-		if (ms >= limit_ms)
-			return false;
-		poll(NULL, 0, (int)step_ms);
-	}
-	return true;
-}
-
 void via_close(struct via *via)
 {
-	if (via->link.out >= 0)
-		close(via->link.out);
-	if (via->link.in >= 0)
-		close(via->link.in);
-	tp_buffer_free(&via->link.received);
+	if (via->greeted && !via->ended) {
+		via->link.timeout_ms = 0;
+		tp_link_send(&via->link, TP_LINK_HANG_UP, NULL, 0);
+	}
 	/* It may be tickctl itself, which needs a moment to end the command. */
-	if (via->transport <= 0 ||
-	    reap_within(via->transport, via->greeted ? PATIENCE_MS : 0))
-		return;
-	kill(via->transport, SIGTERM);
-	if (reap_within(via->transport, PATIENCE_MS / 10))
-		return;
-	kill(via->transport, SIGKILL);
-	waitpid(via->transport, NULL, 0);
+	stop_transport(via, via->greeted ? PATIENCE_MS : 0);
 }

@@ -7,10 +7,8 @@
 #include <sys/types.h>
 
 #include "lib/transfer/link.h"
+#include "utils/common/verb.h"
 #include "utils/tickprof/live/request.h"
-
-/* As for `tickctl record`. */
-#define EXIT_OWN_FAILURE 125
 
 struct via {
 	/* The caller's. A negative errno, with `error` set, ends the link. */
@@ -24,6 +22,7 @@ struct via {
 	/* Private: */
 	struct tp_link link;
 	pid_t transport;
+	bool seeks_kit; /* the transport is the second, which runs a shell */
 	uint64_t pulse_ns;
 	int nr_interrupts;
 	sigset_t waiting_mask;

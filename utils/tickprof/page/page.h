@@ -3,30 +3,26 @@
 #ifndef TICKPROF_PAGE_H
 #define TICKPROF_PAGE_H
 
-#include "lib/profile/tree.h"
-#include "utils/tickprof/facts.h"
-
-#define CELL_IDLE (1U << 31)
-
-/* The self weights of the tree's nodes, split up by time. */
-struct timeline {
-	const struct tp_profile *profile;
-	uint64_t bin_ns;
-	uint32_t nr_bins;
-	uint32_t nr_measures;
-	struct tp_keys cells; /* a node, and a bin with CELL_IDLE */
-	TP_VEC(uint64_t) weights; /* of each cell */
-};
+#include "host/query/diff.h"
+#include "host/query/range.h"
+#include "utils/tickprof/input.h"
+#include "utils/tickprof/page/samples.h"
+#include "utils/tickprof/views/facts.h"
 
 struct page {
 	const char *title;
 	struct facts *facts;
-	/* By symbol, and perhaps by comm and cut. */
+	/* By symbol, and perhaps by cut. If also by line, sources are shown. */
 	const struct tp_tree *tree;
 	const uint32_t *measures;
-	const struct timeline *timeline; /* or NULL */
-	/* For a tree of tp_diff's: the work done on each side. Else NULL. */
-	const double *work;
+	/* For their warnings. Two are indexed by TP_DIFF_NEW and TP_DIFF_OLD. */
+	const struct input *inputs[2];
+	/* For one profile: */
+	const struct page_samples *samples;
+	struct tp_range range; /* of the timeline */
+	/* For a comparison: */
+	const struct tp_diff *diff;
+	bool shares_only; /* the costs of the diff's sides cannot be compared */
 };
 
 /* Returns 0 or the status to exit with. */

@@ -1,169 +1,224 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The page's state, and the controls that change it.
+// Holds the state, works out what follows from it, and has each part drawn.
 
-/**
- * @typedef {object} State
- * @property {string} view "flame", "inverted" or "table"
- * @property {number} measure
- * @property {boolean} byShare what a diff compares
- * @property {BinRange} range
- * @property {boolean} hideIdle
- * @property {string} search
- * @property {number[]} zoom the labels down to the box that fills the width
- */
+/** @type {(keyof State)[]} */
+const SELECTION_FIELDS = ["range", "threads", "hideIdle"];
+/** @type {(keyof State)[]} */
+const SEARCH_FIELDS = ["search", "regex", "matchCase", "inImages", "wholeNames"];
+/** @type {(keyof State)[]} */
+const SHAPE_FIELDS = [...SELECTION_FIELDS, "measure", "widths", "basis", "grouping", "merged"];
 
-const VIEWS = ["flame", "inverted", "table"];
+/** @typedef {"zoom" | "invertedZoom"} ZoomField */
 
 class Viewer {
 	/** @param {Data} data */
 	constructor(data) {
-		this.model = new Model(data);
-		/** @type {BinRange} */
-		this.wholeRange = [0, data.bins];
-		/** @type {State} */
-		this.state = {
-			view: "flame", measure: 0, byShare: false,
-			range: this.wholeRange, hideIdle: false, search: "", zoom: [],
-		};
-		/** @type {Box | null} */
-		this.root = null;
-		this.flame = new Flame(byId("flame"), this);
-		this.strip = new Strip(byId("strip"), this);
+		this.profile = new Profile(data);
+		this.clock = data.timeline && new Clock(data.timeline);
+		this.address = new Address(this.profile);
+		this.state = this.address.read();
+		/** @type {Map<string, {inputs: unknown[], value: any}>} */
+		this.cache = new Map();
+		showHeader(data);
+		if (this.comparison)
+			warnOfIncomparable(this.profile, this.comparison.incomparable);
+		this.controls = new Controls(this);
+		this.timeline = data.timeline && this.clock && data.threads.length ?
+			new Timeline(this, data.timeline, this.clock) : null;
+		this.flame = new Flame(this);
 		this.table = new Table(this);
-		this.showFacts();
-		this.showLegend();
-		this.listen();
-		this.update(this.state);
+		this.details = new Details(this);
+		addEventListener("hashchange", () => {
+			this.state = this.address.read();
+			this.draw();
+		});
+		addEventListener("resize", () => this.draw());
+		matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
+		this.draw();
 	}
 
-	showFacts() {
-		const { title, facts, measures, diff, bins } = this.model.data;
-		const choices = diff ? ["Widths of new", "Widths of old"] : measures.map(({ name }) => name);
+	/**
+	 * @template T
+	 * @param {string} name
+	 * @param {(keyof State)[]} fields all that the value depends on
+	 * @param {() => T} compute
+	 * @returns {T}
+	 */
+	cached(name, fields, compute) {
+		const inputs = fields.map((field) => this.state[field]);
+		let entry = this.cache.get(name);
 
-		document.title = `${title} \u2013 tickprof`;
-		byId("title").textContent = title;
-		for (const { label, text, warning } of facts) {
-			const mood = warning ? "warning" : "";
-
-			byId("facts").append(make("dt", label, mood), make("dd", text, mood));
-		}
-		byId("measure").append(...choices.map((name) => make("option", name)));
-		byId("measure").hidden = choices.length < 2;
-		byId("basis").hidden = !diff;
-		byId("idle-choice").hidden = !this.model.data.idleCells.length;
-		byId("timeline").hidden = bins < 2;
+		if (!entry?.inputs.every((input, i) => input === inputs[i] || String(input) === String(inputs[i])))
+			this.cache.set(name, entry = { inputs, value: compute() });
+		return entry.value;
 	}
 
-	showLegend() {
-		const { labels, diff } = this.model.data;
-		const entries = diff ? [
-			["grew", changeColour({ old: 1, now: 3, noise: false })],
-			["shrank", changeColour({ old: 3, now: 1, noise: false })],
-			["within noise", NEUTRAL_COLOUR],
-		] : ["user", "kernel", "inlined"]
-			.map((name, kind) => [name, kindColour(kind)])
-			.filter((_, kind) => labels.some((label) => label[2] === kind));
-
-		for (const [name, colour] of entries) {
-			const entry = byId("legend").appendChild(make("span", name));
-
-			entry.prepend(make("i", ""));
-			entry.firstChild.style.background = colour;
-		}
+	/** @returns {Selected} */
+	get selected() {
+		return this.cached("selected", SELECTION_FIELDS, () => new Selected(this.profile, this.state));
 	}
 
-	listen() {
-		const reset = () => this.update({ range: this.wholeRange, search: "", zoom: [] });
+	/** @returns {Tally} of all that is selected */
+	get tally() {
+		return this.cached("tally", SELECTION_FIELDS, () => new Tally(this.profile, this.selected, this.selected.stacks));
+	}
 
-		for (const view of VIEWS)
-			byId(`show-${view}`).addEventListener("click", () => this.update({ view, zoom: [] }));
-		byId("measure").addEventListener("change", () =>
-			this.update({ measure: byId("measure").selectedIndex }));
-		byId("basis").addEventListener("change", () =>
-			this.update({ byShare: byId("basis").value === "share" }));
-		byId("hide-idle").addEventListener("change", () =>
-			this.update({ hideIdle: byId("hide-idle").checked }));
-		byId("search").addEventListener("input", () => this.update({ search: byId("search").value }));
-		byId("reset").addEventListener("click", reset);
-		addEventListener("resize", () => this.update({}));
-		addEventListener("keydown", (event) => {
-			if (event.key === "Escape")
-				reset();
-			if (event.key === "/" && event.target !== byId("search")) {
-				event.preventDefault();
-				byId("search").focus();
-			}
+	/** @returns {Search} */
+	get search() {
+		return this.cached("search", SEARCH_FIELDS, () => new Search(this.profile, this.state));
+	}
+
+	/** @returns {Comparison | undefined} */
+	get comparison() {
+		const { diff } = this.profile.data;
+
+		return diff && this.cached("comparison", [...SELECTION_FIELDS, "basis"], () =>
+			new Comparison(diff, this.tally, this.state.basis === "share"));
+	}
+
+	/** @returns {ZoomField} the zoom of the graph at hand; the table counts as the flame graph */
+	get zoomField() {
+		return this.state.view === "inverted" ? "invertedZoom" : "zoom";
+	}
+
+	/**
+	 * @param {ZoomField} field the zoom that it is for
+	 * @param {number[]} stacks
+	 * @returns {BoxTree}
+	 */
+	makeTree(field, stacks) {
+		const { profile, state } = this;
+
+		return new BoxTree(profile, {
+			stacks,
+			widths: this.comparison?.widths(state.widths) ?? this.selected.weights[state.measure],
+			inverted: field === "invertedZoom",
+			groups: profile.groups[state.grouping],
+			starts: state.merged ? profile.findOnStacks((label) => label === state.merged) : null,
 		});
 	}
 
-	/** @returns {Box} as far down the zoom as this range and measure have weight */
-	focus() {
-		let box = this.root ??= Box.root(this.model, this.state.view === "inverted");
+	/**
+	 * A zoom holds in every view: the other graph's zoom picks this one's stacks.
+	 * @returns {{tree: BoxTree, otherField: ZoomField, otherFocus: Box}}
+	 */
+	get graph() {
+		const field = this.zoomField;
+		const otherField = field === "zoom" ? "invertedZoom" : "zoom";
 
-		for (const label of this.state.zoom) {
-			const child = box.children(this.state.measure).find((next) => next.label === label);
+		return this.cached(field, [...SHAPE_FIELDS, otherField], () => {
+			const otherFocus = this.makeTree(otherField, this.selected.stacks).follow(this.state[otherField]);
 
-			if (!child)
-				break;
-			box = child;
-		}
-		return box;
+			return { tree: this.makeTree(field, otherFocus.stacks), otherField, otherFocus };
+		});
 	}
 
-	/** @returns {string} what the view covers */
-	selection() {
-		const { measure, range, view } = this.state;
-		const { measures, binNs, bins, labels, diff } = this.model.data;
-		const whole = this.model.sums[measure];
-		const parts = diff ? [] : [formatWeight(measures[measure], whole) +
-			(measures[measure].timed ? " of CPU time" : ` ${measures[measure].name}`)];
-		const focus = this.focus();
-
-		if (range[1] - range[0] < bins)
-			parts.push(`from ${formatTime(range[0] * binNs)} to ${formatTime(range[1] * binNs)}`);
-		if (focus.parent)
-			parts.push(`zoomed to ${labels[focus.label][0]}, ${formatShare(focus.weights[measure], whole)}`);
-		else if (view !== "table")
-			parts.push(`click a box to zoom${bins > 1 ? ", drag across the strip to choose a time" : ""}`);
-		return parts.join("  \u00b7  ");
+	/** @returns {BoxTree} */
+	get tree() {
+		return this.graph.tree;
 	}
 
-	showControls() {
-		const { model, state } = this;
-
-		for (const view of VIEWS)
-			byId(`show-${view}`).ariaPressed = String(view === state.view);
-		byId("graph").hidden = byId("legend").hidden = state.view === "table";
-		byId("functions").hidden = state.view !== "table";
-		byId("tip").hidden = true;
-		if (byId("search").value !== state.search)
-			byId("search").value = state.search;
-		byId("matched").textContent = state.search ?
-			`on ${formatShare(model.matchedWeight(state.measure), model.sums[state.measure])} of stacks` : "";
-		byId("selection").textContent = this.selection();
-		byId("reset").disabled = !state.search && !state.zoom.length && state.range === this.wholeRange;
+	/** @returns {Box} the one that fills the width */
+	get focus() {
+		return this.tree.follow(this.state[this.zoomField]);
 	}
 
-	/** @param {Partial<State>} changes */
-	update(changes) {
-		const state = this.state = { ...this.state, ...changes };
-		const changed = (/** @type {string[]} */ ...keys) => keys.some((key) => key in changes);
+	/** @returns {[ZoomField, Box][]} how far each zoom reaches among the selected samples */
+	get zoomed() {
+		return [[this.graph.otherField, this.graph.otherFocus], [this.zoomField, this.focus]];
+	}
 
-		if (changed("range", "hideIdle"))
-			this.model.select(state.range, state.hideIdle);
-		if (changed("search"))
-			this.model.search(state.search);
-		if (changed("range", "hideIdle", "measure", "view"))
-			this.root = null;
-		if (changed("search", "hideIdle", "measure"))
-			this.strip.sum();
-		this.showControls();
-		if (this.model.data.bins > 1)
-			this.strip.draw(state.range);
-		if (state.view === "table")
-			this.table.draw();
-		else
-			this.flame.draw(this.focus());
+	/** @returns {Tally} of the stacks within both zooms */
+	get zoomedTally() {
+		const { stacks } = this.focus;
+
+		return stacks === this.selected.stacks ? this.tally :
+			this.cached("zoomedTally", [...SHAPE_FIELDS, "zoom", "invertedZoom"], () =>
+				new Tally(this.profile, this.selected, stacks));
+	}
+
+	/**
+	 * @param {number} label
+	 * @returns {string}
+	 */
+	nameOf(label) {
+		return shownName(this.profile.labels[label], this.state.wholeNames);
+	}
+
+	/**
+	 * @param {number[]} weights by measure
+	 * @returns {string}
+	 */
+	shareOf(weights) {
+		const share = (/** @type {number} */ measure) => formatShare(weights[measure], this.selected.sums[measure]);
+
+		return this.comparison ? `${share(Side.OLD)} \u2192 ${share(Side.NEW)}` : share(this.state.measure);
+	}
+
+	/**
+	 * @param {number[]} weights by measure
+	 * @param {number} measure
+	 * @returns {string} its weight and its share
+	 */
+	figuresOf(weights, measure) {
+		const { measures, diff } = this.profile.data;
+
+		return `${formatWeight(measures[measure], weights[measure] / (diff?.work[measure] ?? 1))}, ` +
+			formatShare(weights[measure], this.selected.sums[measure]);
+	}
+
+	/**
+	 * @param {Partial<State>} changes
+	 * @param {boolean} [replace] Back is to skip the state that this leaves
+	 */
+	go(changes, replace = false) {
+		this.state = { ...this.state, ...changes };
+		this.address.write(this.state, replace);
+		this.draw();
+	}
+
+	/**
+	 * Chooses a function, and changes no more of a graph than it takes to show it.
+	 * @param {number} label
+	 * @param {string} view
+	 */
+	choose(label, view) {
+		/** @type {Partial<State>[]} */
+		const remedies = [{ ...NO_ZOOM, merged: 0, widths: "both" }, { merged: label }];
+
+		this.go({ chosen: label, view });
+		while (view !== "table" && !this.flame.reveal(label) && remedies.length)
+			this.go(remedies.shift() ?? {}, true);
+	}
+
+	/** Chooses the match with the most weight. */
+	chooseBestMatch() {
+		const { search: { matches }, state: { measure, view } } = this;
+		const [best] = this.zoomedTally.functions().filter(({ label }) => matches?.[label])
+			.sort((a, b) => b.total[measure] - a.total[measure]);
+
+		if (best)
+			this.choose(best.label, view);
+	}
+
+	draw() {
+		const { view, chosen } = this.state;
+
+		keepingFocus(() => {
+			hideTip();
+			byId("graph").hidden = view === "table";
+			byId("functions").hidden = view !== "table";
+			byId("details").hidden = !chosen;
+			this.controls.draw();
+			this.timeline?.draw();
+			drawStatus(this);
+			if (chosen)
+				this.details.draw();
+			if (view === "table")
+				this.table.draw();
+			else
+				this.flame.draw();
+		});
 	}
 }
 

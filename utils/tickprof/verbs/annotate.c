@@ -1,54 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* tickprof annotate: where in each hot function the samples fell. */
-#include "utils/tickprof/annotate.h"
+#include "utils/tickprof/verbs/annotate.h"
 
 #include <errno.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "utils/common/message.h"
 #include "utils/tickprof/input.h"
-#include "utils/tickprof/progress.h"
 #include "utils/tickprof/verbs.h"
+#include "utils/tickprof/views/caveats.h"
+#include "utils/tickprof/views/progress.h"
 
-#define DEFAULT_AROUND 5
-#define DEFAULT_TOP 10
 #define DEFAULT_THRESHOLD (SHARE_SCALE / 100)
 /* A function with no name has no known end: go this far past its last sample. */
 #define UNNAMED_TAIL 32
 
-static const struct usage usage = {
-	.command = "tickprof annotate",
-	.arguments = "[OPTION...] [INPUT...]",
-	.description =
-		"Shows the source lines or the instructions of the hottest functions, each\n"
-		"with its share of that function's samples.\n",
-	.examples = "tickprof annotate --sysroot output\n"
-		    "tickprof annotate --symbol crc32 --assembly\n"
-		    "tickprof annotate --remap /usr/src/debug/app=$HOME/app\n",
-};
-
 struct options {
 	struct input_options input;
-	int source;
-	int assembly;
-	const char **remaps;
-	const char **source_dirs;
-	char *around;
-	char *top;
-	char *threshold;
-};
-
-struct sampled_frame {
-	uint32_t frame;
-	uint64_t weight;
-};
-
-struct candidate {
-	uint32_t function;
-	uint64_t weight;
-	uint64_t samples;
-	TP_VEC(struct sampled_frame) frames;
+	bool source;
+	bool assembly;
+	uint32_t around;
+	uint32_t top;
+	const char *threshold;
 };
 
 struct job {
@@ -58,99 +30,36 @@ struct job {
 	uint32_t top;
 	uint64_t threshold;
 	uint64_t whole; /* the profile's weight, before any filter */
-	uint64_t chosen; /* and after */
-	TP_VEC(struct candidate) candidates;
+	struct tp_sheet sheet; /* of the samples that pass the filters */
 	unsigned int nr_shown;
 };
 
-static int add_remap(struct tp_finder *finder, const char *rule)
-{
-	const char *equals = strchr(rule, '=');
-	char *from;
-	int err;
-
-	if (!equals || equals == rule) {
-		print_error(
-			"--remap %s: expected OLD=NEW, as in --remap /build/app=src",
-			rule);
-		return EXIT_USAGE;
-	}
-	from = strndup(rule, (size_t)(equals - rule));
-	err = from ? tp_finder_remap_source(finder, from, equals + 1) : -ENOMEM;
-	free(from);
-	return err ? fail_errno(err) : 0;
-}
-
-static int add_source_dir(struct tp_finder *finder, const char *folder)
-{
-	int err;
-
-	if (access(folder, R_OK)) {
-		print_error("--source-dir %s: %s", folder, strerror(errno));
-		return EXIT_FAILURE;
-	}
-	err = tp_finder_add_source_dir(finder, folder);
-	return err ? fail_errno(err) : 0;
-}
-
-static int add_each(struct tp_finder *finder, const char *const *list,
-		    int (*add)(struct tp_finder *finder, const char *item))
-{
-	int status = 0;
-
-	for (; !status && list && *list; list++)
-		status = add(finder, *list);
-	return status;
-}
-
-static int add_row(struct job *job, const struct tp_place *place,
-		   const uint64_t *weights)
-{
-	struct sampled_frame frame = { place->frame, weights[0] };
-	struct candidate *candidate;
-
-	if (!weights[0] || place->function == TP_NONE ||
-	    place->frame == TP_NONE)
-		return 0;
-	if (!tp_vec_extend(&job->candidates, (size_t)place->function + 1))
-		return -ENOMEM;
-	candidate = &job->candidates.items[place->function];
-	candidate->function = place->function;
-	candidate->weight += weights[0];
-	candidate->samples += weights[1];
-	return tp_vec_push(&candidate->frames, frame) ? 0 : -ENOMEM;
-}
-
 static int heaviest_first(const void *left, const void *right)
 {
-	const struct candidate *a = left, *b = right;
+	const struct tp_sheet_row *a = left, *b = right;
 
-	if (a->weight != b->weight)
-		return TP_COMPARE(b->weight, a->weight);
+	if (a->counts[COLUMN_WEIGHT] != b->counts[COLUMN_WEIGHT])
+		return TP_COMPARE(b->counts[COLUMN_WEIGHT],
+				  a->counts[COLUMN_WEIGHT]);
 	return TP_COMPARE(a->function, b->function);
 }
 
-static int gather_candidates(struct job *job)
+static int build_sheet(struct job *job)
 {
 	struct tp_query query =
 		input_query(&job->input, TP_KEY_SYMBOL | TP_KEY_ADDRESS);
-	struct tp_table table = { 0 };
-	struct tp_tree tree;
 	int err;
 
 	query.measures[query.nr_measures++] = TP_MEASURE_SAMPLES;
-	err = tp_tree_build(&tree, job->input.profile, &query);
+	err = tp_sheet_build(&job->sheet, job->input.profile, &query, NULL);
 	if (!err)
-		err = tp_table_build(&table, &tree);
-	tp_vec_for_each(row, &table.rows)
-		if (!err && row->place != TP_NONE)
-			err = add_row(job, &tree.places.items[row->place],
-				      row->self);
-	job->chosen = tree.sum[0];
-	tp_table_uninit(&table);
-	tp_tree_uninit(&tree);
-	tp_vec_sort(&job->candidates, heaviest_first);
+		tp_vec_sort(&job->sheet.rows, heaviest_first);
 	return err;
+}
+
+static uint64_t chosen_weight(const struct job *job)
+{
+	return job->sheet.columns.items[COLUMN_WEIGHT].total;
 }
 
 static int weigh_profile(struct job *job)
@@ -168,174 +77,212 @@ static int weigh_profile(struct job *job)
 
 static int by_address(const void *left, const void *right)
 {
-	const struct hit *a = left, *b = right;
+	const struct tp_sheet_detail *a = left, *b = right;
 
 	return TP_COMPARE(a->address, b->address);
 }
 
-/* Link addresses are the same in every process and every boot. */
-static int add_hit(struct annotation *function,
-		   const struct tp_profile *profile,
-		   const struct sampled_frame *sampled)
+/*
+ * Gives the detail its link address, which is the same in every process and
+ * every boot, and stretches the function over it. False if it has none.
+ */
+static bool locate_detail(struct tp_sheet_row *function,
+			  const struct tp_profile *profile,
+			  struct tp_sheet_detail *detail)
 {
 	const struct tp_profile_frame *frame =
-		&profile->frames.items[sampled->frame];
+		&profile->frames.items[detail->frame];
 	struct tp_code *code = profile->images.items[frame->image].code;
-	struct hit hit = { .weight = sampled->weight };
+	struct tp_binary *binary =
+		code ? tp_code_locate(code, frame->offset, &detail->address) :
+		       NULL;
 	struct tp_function symbol;
-	struct tp_binary *binary;
 	uint64_t start, end;
 
-	binary =
-		code ? tp_code_locate(code, frame->offset, &hit.address) : NULL;
 	if (!binary || (function->binary && binary != function->binary))
-		return 0;
+		return false;
 	tp_code_function(code, frame->offset, tp_profile_frame_flags(frame),
 			 &symbol);
-	start = hit.address - (frame->offset - symbol.start);
-	end = symbol.name ? start + symbol.size : hit.address + UNNAMED_TAIL;
-	if (!function->binary)
-		function->start = start;
+	start = detail->address - (frame->offset - symbol.start);
+	end = symbol.name ? start + symbol.size :
+			    detail->address + UNNAMED_TAIL;
+	if (function->binary) {
+		start = TP_MIN(start, function->address);
+		end = TP_MAX(end, function->address + function->size);
+	}
 	function->binary = binary;
-	function->end = TP_MAX(function->end, end);
-	function->thumb |= frame->thumb;
-	return tp_vec_push(&function->hits, hit) ? 0 : -ENOMEM;
+	function->address = start;
+	function->size = end - start;
+	return true;
 }
 
-static void print_heading(struct job *job, const struct candidate *candidate)
+/* Drops what cannot be listed. Returns how many samples have a weight. */
+static uint64_t locate_function(struct tp_sheet_row *function,
+				const struct tp_profile *profile)
 {
+	uint64_t samples = 0;
+	size_t nr_kept = 0;
+
+	tp_vec_for_each(detail, &function->details) {
+		if (!detail->counts[COLUMN_WEIGHT])
+			continue;
+		samples += detail->counts[COLUMN_SAMPLES];
+		if (locate_detail(function, profile, detail))
+			function->details.items[nr_kept++] = *detail;
+	}
+	function->details.count = nr_kept;
+	tp_vec_sort(&function->details, by_address);
+	return samples;
+}
+
+static void print_heading(struct job *job, uint64_t samples)
+{
+	const struct tp_sheet_row *row = job->annotator.function;
 	const struct tp_profile *profile = job->input.profile;
 	const struct tp_profile_function *function =
-		&profile->functions.items[candidate->function];
+		&profile->functions.items[row->function];
 	const struct output *output = &job->annotator.output;
 	char count[NUMBER_SIZE];
 
 	if (job->nr_shown++)
 		fputs("\n\n", output->file);
 	output_style(output, STYLE_BOLD);
-	output_text(output, function->name);
+	output_text(output, row->name);
 	output_style(output, STYLE_PLAIN);
 	fputs(" in ", output->file);
 	output_text(output, profile->images.items[function->image].name);
 	fprintf(output->file, ": %.2f%% of the profile, %s sample%s\n",
-		percent_of(candidate->weight, job->whole),
-		format_count(count, candidate->samples),
-		candidate->samples == 1 ? "" : "s");
+		percent_of(row->counts[COLUMN_WEIGHT], job->whole),
+		format_count(count, samples), samples == 1 ? "" : "s");
 }
 
-static int print_assembly(struct job *job, const struct annotation *function)
+static void explain_no_disassembler(const struct tp_binary *binary, FILE *file)
+{
+	struct tp_binary_info info;
+
+	tp_binary_info(binary, &info);
+	fputs("No instructions: this libopcodes lacks the architecture. Build tickprof against one for all targets (Debian: binutils-multiarch-dev)",
+	      file);
+	if (info.first_binutils)
+		fprintf(file, ", from binutils 2.%u or later",
+			info.first_binutils);
+	fputs(".\n", file);
+}
+
+static int print_assembly(struct job *job)
 {
 	FILE *file = job->annotator.output.file;
-	int err = annotate_assembly(&job->annotator, function);
+	int err = annotate_assembly(&job->annotator);
 
 	if (err == -ENODATA)
 		fputs("No instructions: only its debug file was found.\n",
 		      file);
 	else if (err == -ENOTSUP)
-		fputs("No instructions: this libopcodes lacks the architecture (Debian: binutils-multiarch-dev).\n",
-		      file);
+		explain_no_disassembler(job->annotator.function->binary, file);
 	else
 		return err;
 	return 0;
 }
 
-static int print_views(struct job *job, const struct annotation *function)
+static int print_views(struct job *job)
 {
 	const struct options *options = job->options;
 	FILE *file = job->annotator.output.file;
 	bool assembly = options->assembly;
 	int err = 0;
 
-	if (!function->binary) {
+	if (!job->annotator.function->binary) {
 		fputs("Its binary was not found.\n", file);
 		return 0;
 	}
 	if (options->source || !options->assembly)
-		err = annotate_source(&job->annotator, function);
+		err = annotate_source(&job->annotator);
 	if (err == -ENODATA) {
 		if (options->source)
 			fputs("It has no source lines.\n", file);
 		assembly |= !options->source;
 		err = 0;
 	}
-	return !err && assembly ? print_assembly(job, function) : err;
+	return !err && assembly ? print_assembly(job) : err;
 }
 
-static int annotate_candidate(struct job *job,
-			      const struct candidate *candidate)
+static int annotate_function(struct job *job, struct tp_sheet_row *function)
 {
-	struct annotation function = { .weight = candidate->weight };
-	int err = 0;
+	uint64_t samples = locate_function(function, job->input.profile);
 
-	tp_vec_for_each(frame, &candidate->frames)
-		if (!err)
-			err = add_hit(&function, job->input.profile, frame);
-	tp_vec_sort(&function.hits, by_address);
+	job->annotator.function = function;
 	progress_end();
-	if (!err) {
-		print_heading(job, candidate);
-		err = print_views(job, &function);
-	}
-	tp_vec_free(&function.hits);
-	return err;
+	print_heading(job, samples);
+	return print_views(job);
 }
 
-static bool is_code(const struct tp_profile *profile,
-		    const struct candidate *candidate)
+static bool is_code(const struct tp_profile *profile, uint32_t function)
 {
-	uint32_t image = profile->functions.items[candidate->function].image;
+	uint32_t image = profile->functions.items[function].image;
 
 	return profile->images.items[image].code != NULL;
 }
 
-static int annotate_candidates(struct job *job)
+static int annotate_functions(struct job *job)
 {
-	double least =
-		(double)job->chosen * (double)job->threshold / SHARE_SCALE;
+	double least = (double)chosen_weight(job) * (double)job->threshold /
+		       SHARE_SCALE;
 	bool strict = job->options->threshold;
 	int err = 0;
 
-	tp_vec_for_each(candidate, &job->candidates) {
-		if (err || !candidate->weight ||
-		    (job->top && job->nr_shown == job->top))
+	tp_vec_for_each(row, &job->sheet.rows) {
+		uint64_t weight = row->counts[COLUMN_WEIGHT];
+
+		if (err || !weight || (job->top && job->nr_shown == job->top))
 			break;
 		/* By default, even a flat profile shows its hottest function. */
-		if ((double)candidate->weight < least &&
-		    (strict || job->nr_shown))
+		if ((double)weight < least && (strict || job->nr_shown))
 			break;
-		if (is_code(job->input.profile, candidate))
-			err = annotate_candidate(job, candidate);
+		if (is_code(job->input.profile, row->function))
+			err = annotate_function(job, row);
 	}
 	return err;
 }
 
+static bool has_code(const struct job *job)
+{
+	tp_vec_for_each(row, &job->sheet.rows)
+		if (row->counts[COLUMN_WEIGHT] &&
+		    is_code(job->input.profile, row->function))
+			return true;
+	return false;
+}
+
 static int explain_nothing(const struct job *job)
 {
-	progress_end();
+	struct tp_buffer why = { 0 };
+
 	if (!job->whole)
 		print_error("%s holds no samples; `tickprof info` says why",
 			    job->input.name);
-	else if (!job->chosen)
+	else if (put_why_range_is_empty(&why, job->input.profile,
+					&job->input.filter))
+		print_error("no samples: %s", tp_buffer_string(&why));
+	else if (!chosen_weight(job))
 		print_error(
 			"no sample matches the filters; `tickprof report` lists the functions, and an inlined one is shown within its caller");
+	else if (!has_code(job))
+		print_error(
+			"none of these samples lies in a binary; `tickprof report` shows where they were taken");
 	else
 		print_error(
 			"no function reaches the threshold; try --threshold 0");
+	tp_buffer_free(&why);
 	return EXIT_FAILURE;
 }
 
-static int run(struct job *job, const char *const *paths)
+static int run(struct job *job, const struct tp_arguments *arguments)
 {
 	const struct options *options = job->options;
-	int status = input_open(&job->input, &options->input, paths);
+	int status = input_open(&job->input, &options->input,
+				arguments->context, arguments->operands);
 	int err;
 
-	if (!status)
-		status =
-			add_each(job->input.finder, options->remaps, add_remap);
-	if (!status)
-		status = add_each(job->input.finder, options->source_dirs,
-				  add_source_dir);
 	if (!status)
 		status = output_open(&job->annotator.output, NULL);
 	if (status)
@@ -343,9 +290,9 @@ static int run(struct job *job, const char *const *paths)
 	progress_stage("finding names");
 	err = weigh_profile(job);
 	if (!err)
-		err = gather_candidates(job);
+		err = build_sheet(job);
 	if (!err)
-		err = annotate_candidates(job);
+		err = annotate_functions(job);
 	if (err)
 		status = fail_errno(err);
 	else if (!job->nr_shown)
@@ -353,59 +300,60 @@ static int run(struct job *job, const char *const *paths)
 	return output_close(&job->annotator.output, status);
 }
 
-static int annotate(const struct options *options, const char *const *paths)
+static int annotate(void *values, const struct tp_arguments *arguments)
 {
+	const struct options *options = values;
 	struct job job = {
 		.options = options,
-		.annotator.around = DEFAULT_AROUND,
-		.top = DEFAULT_TOP,
+		.annotator.input = &job.input,
+		.annotator.around = options->around,
+		.top = options->top,
 		.threshold = DEFAULT_THRESHOLD,
 	};
 	int status;
 
-	if (!parse_count_option("--around", options->around,
-				&job.annotator.around) ||
-	    !parse_count_option("--top", options->top, &job.top) ||
-	    !parse_percent_option("--threshold", options->threshold,
+	if (!parse_percent_option("--threshold", options->threshold,
 				  &job.threshold))
 		return EXIT_USAGE;
-	status = run(&job, paths);
-	tp_vec_for_each(candidate, &job.candidates)
-		tp_vec_free(&candidate->frames);
-	tp_vec_free(&job.candidates);
+	status = run(&job, arguments);
+	tp_sheet_uninit(&job.sheet);
 	tp_intern_free(&job.annotator.warned_of);
 	input_close(&job.input);
 	return status;
 }
 
-int annotate_main(int argc, const char **argv)
-{
-	struct options options = { 0 };
-	const struct poptOption table[] = {
-		{ "source", 's', POPT_ARG_NONE, &options.source, 0,
-		  "Show source lines (the default, where there are any)",
-		  NULL },
-		{ "assembly", 'a', POPT_ARG_NONE, &options.assembly, 0,
-		  "Show instructions", NULL },
-		{ "source-dir", 0, POPT_ARG_ARGV, &options.source_dirs, 0,
-		  "Look for sources in DIR too", "DIR" },
-		{ "remap", 0, POPT_ARG_ARGV, &options.remaps, 0,
-		  "Sources built in OLD are now in NEW", "OLD=NEW" },
-		{ "around", 0, POPT_ARG_STRING, &options.around, 0,
-		  "Lines to show around samples (5)", "N" },
-		{ "top", 'n', POPT_ARG_STRING, &options.top, 0,
-		  "At most N functions (10); 0 for all", "N" },
-		{ "threshold", 't', POPT_ARG_STRING, &options.threshold, 0,
-		  "Leave out functions under this share (1)", "PERCENT" },
-		INPUT_OPTIONS(options.input),
-		FILTER_OPTIONS(options.input),
-		POPT_TABLEEND,
-	};
-	struct cmdline cmdline;
+static const struct tp_option table[] = {
+	{ "source", 's', TP_FLAG(options, source),
+	  .help = "show source lines (the default, where there are any)" },
+	{ "assembly", 'a', TP_FLAG(options, assembly),
+	  .help = "show instructions" },
+	{ TP_GROUP(source_group, offsetof(struct options, input)) },
+	{ "around", 0, TP_NUMBER(options, around), "N",
+	  "lines to show around samples", "5" },
+	{ "top", 'n', TP_NUMBER(options, top), "N",
+	  "at most N functions; 0 for all", "10" },
+	{ "threshold", 't', TP_TEXT(options, threshold), "PERCENT",
+	  "leave out functions under this share (1)" },
+	{ TP_GROUP(path_group, offsetof(struct options, input)) },
+	{ TP_GROUP(naming_group, offsetof(struct options, input)) },
+	{ TP_GROUP(input_group, offsetof(struct options, input)) },
+	{ TP_GROUP(filter_group, offsetof(struct options, input)) },
+	{ 0 }
+};
 
-	input_options_init(&options.input);
-	if (cmdline_parse(&cmdline, &usage, table, argc, argv))
-		cmdline.status = annotate(&options, cmdline.args);
-	cmdline_uninit(&cmdline);
-	return cmdline.status;
-}
+const struct verb annotate_verb = {
+	.command.name = "tickprof annotate",
+	.command.synopsis = "[OPTION...] [INPUT...]",
+	.command.description =
+		"Shows the source lines or the instructions of the hottest functions, each\n"
+		"with its share of that function's samples.\n",
+	.command.examples =
+		"  tickprof annotate --sysroot output\n"
+		"  tickprof annotate --symbol crc32 --assembly\n"
+		"  tickprof annotate --remap /usr/src/debug/app=$HOME/app\n",
+	.command.options = table,
+	.command.operands = TP_ANY_OPERANDS,
+	.summary = "show the hot lines or instructions",
+	.options_size = sizeof(struct options),
+	.run = annotate,
+};

@@ -3,45 +3,40 @@
 #ifndef TICKPROF_ANNOTATE_H
 #define TICKPROF_ANNOTATE_H
 
-#include "lib/base/intern.h"
-#include "lib/symbols/source.h"
-#include "utils/tickprof/output.h"
+#include "host/query/listing.h"
+#include "utils/tickprof/input.h"
+#include "utils/tickprof/views/output.h"
 
-struct hit {
-	uint64_t address;
-	uint64_t weight;
-};
-
-/* The samples of one function. */
-struct annotation {
-	struct tp_binary *binary;
-	uint64_t start; /* link addresses */
-	uint64_t end;
-	bool thumb;
-	uint64_t weight;
-	TP_VEC(struct hit) hits; /* by address */
+/* The columns of its sheet. */
+enum {
+	COLUMN_WEIGHT,
+	COLUMN_SAMPLES,
+	NR_COLUMNS
 };
 
 struct annotator {
+	const struct input *input;
 	struct output output;
-	uint32_t around; /* lines without samples to show beside each with */
+	uint32_t around; /* how many lines to show on each side of a sample */
 	struct tp_intern warned_of; /* source files */
+	const struct tp_sheet_row *function; /* the one being listed */
 };
 
 /* Both return 0 or a negative errno: -ENODATA if there is nothing to show. */
-int annotate_source(struct annotator *annotator,
-		    const struct annotation *function);
-int annotate_assembly(struct annotator *annotator,
-		      const struct annotation *function);
+int annotate_source(struct annotator *annotator);
+int annotate_assembly(struct annotator *annotator);
 
-/* A column of SHARE_WIDTH, blank for no weight. */
+/* An empty listing, whose margin gets the annotator as its data. */
+struct tp_listing new_listing(struct annotator *annotator,
+			      const struct tp_margin *margin);
+
 #define SHARE_WIDTH 8
-void print_share(const struct annotator *annotator, uint64_t weight,
-		 uint64_t whole);
-/* Text that may hold tabs, and anything else. */
+/* Prints `counts` as a share of the function's weight, or blanks if NULL. */
+void print_share(const struct annotator *annotator, const uint64_t *counts);
+/* Expands tabs, and replaces whatever could steer a terminal. */
 void print_code(const struct annotator *annotator, const char *text);
 /* Like tp_binary_source(), but warns once of a missing or edited file. */
 const struct tp_source *find_source(struct annotator *annotator,
-				    struct tp_binary *binary, const char *file);
+				    const char *file);
 
 #endif

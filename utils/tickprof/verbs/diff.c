@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/diff.h"
+#include "utils/tickprof/verbs/diff.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,9 +8,9 @@
 #include "lib/base/text.h"
 #include "utils/common/message.h"
 #include "utils/tickprof/input.h"
-#include "utils/tickprof/page.h"
-#include "utils/tickprof/progress.h"
+#include "utils/tickprof/page/page.h"
 #include "utils/tickprof/verbs.h"
+#include "utils/tickprof/views/caveats.h"
 
 #define WORK_SCALE 1000000U
 #define KEYS_OF_ONE_RUN \
@@ -18,17 +18,17 @@
 
 /* Arrays of two are indexed by TP_DIFF_NEW and TP_DIFF_OLD. */
 struct options {
-	char *by;
-	char *per;
-	char *times[2];
-	char *fail_above;
-	char *threshold;
-	char *limit;
-	char *format;
-	char *output;
-	int total;
-	int idle;
-	int inlines;
+	const char *by;
+	const char *per;
+	const char *times[2];
+	const char *fail_above;
+	const char *threshold;
+	const char *limit;
+	const char *format;
+	bool total;
+	bool no_fold;
+	bool idle;
+	bool inlines;
 	struct input_options input;
 };
 
@@ -41,6 +41,7 @@ struct side {
 
 struct job {
 	const struct options *options;
+	const struct tp_input_kind *foreign;
 	struct comparison comparison;
 	struct side sides[2];
 	const char *paths[2];
@@ -48,19 +49,6 @@ struct job {
 	uint64_t fail_above;
 	bool html;
 	bool same_image;
-};
-
-static const struct usage usage = {
-	.command = "tickprof diff",
-	.arguments = "[OPTION...] OLD [NEW]",
-	.description =
-		"Compare two profiles, or two time ranges of one, by name. KEYS is a list from:\n"
-		"comm, cpu, context, stack, image, symbol, file, line. With --fail-above, the\n"
-		"exit status is 3 if something grew by more than that share of the old total.\n",
-	.examples =
-		"  tickprof diff --sysroot old-root --sysroot new-root old.tprof new.tprof\n"
-		"  tickprof diff --per 81000,64000 --fail-above 5 old.tprof new.tprof\n"
-		"  tickprof diff --old-time 0-10s --new-time 50s-60s -o diff.html session/\n",
 };
 
 static bool parse_amount(const char *text, size_t length, double *amount)
@@ -117,39 +105,41 @@ static bool choose_keys(struct job *job)
 
 static bool choose_format(struct job *job)
 {
-	const char *format = job->options->format, *path = job->options->output;
+	const char *format = job->options->format,
+		   *path = job->options->input.output;
 
-	job->html = format ? !strcmp(format, "html") :
+	job->html = format ? !strcasecmp(format, "html") :
 			     path && tp_ends_with(path, ".html");
-	if (!format || job->html || !strcmp(format, "text"))
+	if (!format || job->html || !strcasecmp(format, "text"))
 		return true;
 	print_error("--format: '%s' is not a format of diff; use text or html",
 		    format);
 	return false;
 }
 
-static bool choose_paths(struct job *job, const struct cmdline *cmdline)
+static bool choose_paths(struct job *job, const struct tp_arguments *arguments)
 {
 	const struct options *options = job->options;
 	bool ranges = options->times[0] && options->times[1];
 
-	if (cmdline->nr_args > 2 || (cmdline->nr_args < 2 && !ranges)) {
+	if (arguments->count > 2 || (arguments->count < 2 && !ranges)) {
 		print_error(
 			"diff needs two inputs, or one with --old-time and --new-time; see 'tickprof diff --help'");
 		return false;
 	}
-	job->paths[TP_DIFF_OLD] = cmdline->args[0];
+	job->paths[TP_DIFF_OLD] = arguments->operands[0];
 	job->paths[TP_DIFF_NEW] =
-		cmdline->nr_args == 2 ? cmdline->args[1] : NULL;
+		arguments->count == 2 ? arguments->operands[1] : NULL;
 	return true;
 }
 
-static bool settle(struct job *job, const struct cmdline *cmdline)
+static bool read_options(struct job *job, const struct tp_arguments *arguments)
 {
 	const struct options *options = job->options;
 
 	job->comparison.by_total = options->total;
-	return choose_paths(job, cmdline) && choose_format(job) &&
+	job->comparison.folds = options->total && !options->no_fold;
+	return choose_paths(job, arguments) && choose_format(job) &&
 	       choose_keys(job) && parse_work(options->per, job->work) &&
 	       parse_percent_option("--fail-above", options->fail_above,
 				    &job->fail_above) &&
@@ -169,7 +159,7 @@ static bool wants_idle(const struct job *job, const struct tp_filter *filter)
 {
 	tp_vec_for_each(rule, &filter->rules)
 		if (rule->key == TP_KEY_CONTEXT &&
-		    !strcmp(rule->pattern, "idle"))
+		    tp_kind_by_name(rule->pattern)->is_idle)
 			return true;
 	return job->options->idle;
 }
@@ -184,11 +174,11 @@ static int open_side(struct job *job, uint32_t index)
 	int status = 0;
 
 	if (paths[0] || index == TP_DIFF_OLD) {
-		status = input_open(&side->input, &job->options->input, paths);
+		status = input_open(&side->input, &job->options->input,
+				    job->foreign, paths);
 		/* More idle time is no regression. */
 		if (!status && !wants_idle(job, filter) &&
-		    tp_filter_add(filter, TP_KEY_CONTEXT, TP_RULE_EXCLUDE,
-				  "idle", NULL))
+		    tp_filter_drop_idle(filter, NULL))
 			status = fail_errno(-ENOMEM);
 	}
 	if (status)
@@ -196,9 +186,7 @@ static int open_side(struct job *job, uint32_t index)
 	side->filter = input_of(job, index)->filter;
 	if (!range || !tp_filter_set_time(&side->filter, range, &error))
 		return input_check_filter(input_of(job, index), &side->filter);
-	progress_end();
-	print_error("%s", error.text);
-	return EXIT_USAGE;
+	return print_misuse("%s", error.text);
 }
 
 /* Events are numbered within a profile, so compare their names. */
@@ -213,7 +201,8 @@ static void choose_measures(const struct job *job, uint32_t measures[2])
 	}
 	if (job->options->input.event || !strcmp(names[0], names[1]))
 		return;
-	tp_warn(&progress_log,
+	/* Through a profile's log, it also reaches the page. */
+	tp_warn(tp_profile_log(input_of(job, TP_DIFF_NEW)->profile),
 		"the old profile is in %s and the new one in %s, so samples are compared; trust the shares",
 		names[TP_DIFF_OLD], names[TP_DIFF_NEW]);
 	measures[0] = measures[1] = TP_MEASURE_SAMPLES;
@@ -223,16 +212,15 @@ static int query_side(struct job *job, uint32_t index, uint32_t measure)
 {
 	const struct input *input = input_of(job, index);
 	struct side *side = &job->sides[index];
-	const struct tp_query query = {
-		.keys = job->comparison.keys.mask,
-		.filter = &side->filter,
-		.stacks = job->html || job->options->total,
-		.inlines = job->options->inlines,
-		.nr_measures = 2,
-		.measures = { measure, TP_MEASURE_SAMPLES },
-	};
+	struct tp_query query = input_query(input, job->comparison.keys.mask);
+	struct tp_buffer why = { 0 };
 	int err;
 
+	query.filter = &side->filter;
+	query.stacks = job->html || job->options->total;
+	query.inlines = job->options->inlines;
+	query.measures[0] = measure;
+	query.measures[query.nr_measures++] = TP_MEASURE_SAMPLES;
 	if (query.stacks &&
 	    input_require_stacks(input, job->html ? "the page" : "a total"))
 		return EXIT_FAILURE;
@@ -243,11 +231,23 @@ static int query_side(struct job *job, uint32_t index, uint32_t measure)
 		return fail_errno(err);
 	if (side->tree.sum[0])
 		return 0;
-	progress_end();
+	put_why_empty(&why, input->profile, &side->facts.summary,
+		      &side->filter);
 	print_error("%s has no samples for the %s side: %s", input->name,
 		    index == TP_DIFF_OLD ? "old" : "new",
-		    why_empty(input->profile, &side->facts.summary));
+		    tp_buffer_string(&why));
+	tp_buffer_free(&why);
 	return EXIT_FAILURE;
+}
+
+static bool is_estimate(const struct job *job, uint32_t index)
+{
+	const struct input *input = input_of(job, index);
+
+	return job->comparison.measure >= TP_MEASURE_EVENT &&
+	       tp_event_why_estimated(input->profile,
+				      input->measure - TP_MEASURE_EVENT,
+				      &job->sides[index].filter);
 }
 
 static void describe_side(struct facts *facts, struct job *job, uint32_t index)
@@ -279,10 +279,16 @@ static void describe_side(struct facts *facts, struct job *job, uint32_t index)
 				      tp_profile_measure_name(input->profile,
 							      measure));
 	}
+	if (is_estimate(job, index))
+		tp_put_text(text, " (an estimate)");
 	if (job->options->per)
 		tp_put_format(text, " for %.10g unit%s of work",
 			      job->work[index],
 			      job->work[index] == 1 ? "" : "s");
+	if (!tp_filter_has_range(&job->sides[index].filter))
+		return;
+	tp_put_text(text, "; ");
+	put_coverage(text, input->profile, &job->sides[index].filter);
 }
 
 static void repeat_warnings(struct facts *facts, struct job *job,
@@ -295,16 +301,30 @@ static void repeat_warnings(struct facts *facts, struct job *job,
 				      tp_buffer_string(&fact->text));
 }
 
-static void describe(struct facts *facts, struct job *job)
+static void put_bounds(struct tp_buffer *text, const struct tp_change *whole)
+{
+	struct tp_change least = *whole, most = *whole;
+
+	least.cost[TP_DIFF_OLD] += whole->unknown[TP_DIFF_OLD];
+	most.cost[TP_DIFF_NEW] += whole->unknown[TP_DIFF_NEW];
+	put_growth(text, &least);
+	tp_put_text(text, " and ");
+	put_growth(text, &most);
+}
+
+static void describe_change(struct tp_buffer *text, const struct job *job)
 {
 	const struct comparison *comparison = &job->comparison;
 	struct tp_change whole =
 		tp_diff_change(&comparison->diff, comparison->diff.tree.sum);
-	struct tp_buffer *text;
 
-	describe_side(facts, job, TP_DIFF_OLD);
-	describe_side(facts, job, TP_DIFF_NEW);
-	text = facts_add(facts, "Change");
+	if (comparison->shares_only) {
+		tp_put_format(
+			text,
+			"not known, as %s; only the shares of the samples at hand are compared",
+			comparison->doubt);
+		return;
+	}
 	put_growth(text, &whole);
 	tp_put_text(text, ", from ");
 	put_cost(text, comparison->measure, whole.cost[TP_DIFF_OLD]);
@@ -313,6 +333,17 @@ static void describe(struct facts *facts, struct job *job)
 	tp_put_format(text, "%s%s%s", job->options->per ? " a unit" : "",
 		      job->options->idle ? "" : ", idle apart",
 		      whole.cost_is_noise ? "; noise could explain it" : "");
+	if (!comparison->doubt)
+		return;
+	tp_put_format(text, "; %s, so it lies between ", comparison->doubt);
+	put_bounds(text, &whole);
+}
+
+static void describe(struct facts *facts, struct job *job)
+{
+	describe_side(facts, job, TP_DIFF_OLD);
+	describe_side(facts, job, TP_DIFF_NEW);
+	describe_change(facts_add(facts, "Change"), job);
 	repeat_warnings(facts, job, TP_DIFF_OLD);
 	if (job->paths[TP_DIFF_NEW])
 		repeat_warnings(facts, job, TP_DIFF_NEW);
@@ -329,7 +360,10 @@ static int print_result(struct job *job, const struct output *output)
 		.facts = &facts,
 		.tree = &comparison->diff.tree,
 		.measures = measures,
-		.work = job->work,
+		.inputs = { [TP_DIFF_NEW] = input_of(job, TP_DIFF_NEW),
+			    [TP_DIFF_OLD] = input_of(job, TP_DIFF_OLD) },
+		.diff = &comparison->diff,
+		.shares_only = comparison->shares_only,
 	};
 	unsigned int lines;
 	int status;
@@ -346,6 +380,18 @@ static int print_result(struct job *job, const struct output *output)
 	}
 	facts_uninit(&facts);
 	return status;
+}
+
+static void weigh_doubts(struct job *job)
+{
+	const struct tp_profile *profiles[2];
+	const struct tp_filter *filters[2];
+
+	for (uint32_t i = 0; i < 2; i++) {
+		profiles[i] = input_of(job, i)->profile;
+		filters[i] = &job->sides[i].filter;
+	}
+	bound_comparison(&job->comparison, profiles, filters);
 }
 
 static int compare(struct job *job)
@@ -365,23 +411,29 @@ static int compare(struct job *job)
 	err = tp_diff_build(diff, &job->sides[TP_DIFF_OLD].tree,
 			    &job->sides[TP_DIFF_NEW].tree, job->same_image);
 	memcpy(diff->work, job->work, sizeof(diff->work));
+	if (!err)
+		weigh_doubts(job);
 	status = err ? fail_errno(err) :
-		       output_open(&output, job->options->output);
+		       output_open(&output, job->options->input.output);
+	output.whole_names = job->options->input.whole_names;
 	if (!status)
 		status = output_close(&output, print_result(job, &output));
-	progress_end();
 	if (!status && job->options->fail_above)
 		status = judge_changes(&job->comparison, job->fail_above);
 	tp_diff_uninit(diff);
 	return status;
 }
 
-static int run(struct options *options, const struct cmdline *cmdline)
+static int run(void *values, const struct tp_arguments *arguments)
 {
-	struct job job = { .options = options, .work = { 1, 1 } };
-	int status = settle(&job, cmdline) ? 0 : EXIT_USAGE;
+	struct options *options = values;
+	struct job job = { .options = options,
+			   .foreign = arguments->context,
+			   .work = { 1, 1 } };
+	int status = read_options(&job, arguments) ? 0 : EXIT_USAGE;
 
 	options->input.flat = !job.html && !options->total;
+	options->input.shows_caveats = !job.html;
 	if (!status)
 		status = open_side(&job, TP_DIFF_OLD);
 	if (!status)
@@ -396,43 +448,53 @@ static int run(struct options *options, const struct cmdline *cmdline)
 	return status;
 }
 
-int diff_main(int argc, const char **argv)
-{
-	struct options o = { 0 };
-	const struct poptOption table[] = {
-		{ "by", 'b', POPT_ARG_STRING, &o.by, 0,
-		  "match by these (default: symbol)", "KEYS" },
-		{ "total", 0, POPT_ARG_NONE, &o.total, 0,
-		  "compare totals, with callees, not self", NULL },
-		{ "per", 0, POPT_ARG_STRING, &o.per, 0,
-		  "divide by the work that each side did", "OLD,NEW" },
-		{ "old-time", 0, POPT_ARG_STRING, &o.times[TP_DIFF_OLD], 0,
-		  "the old side's time range", "FROM-TO" },
-		{ "new-time", 0, POPT_ARG_STRING, &o.times[TP_DIFF_NEW], 0,
-		  "the new side's time range", "FROM-TO" },
-		{ "fail-above", 0, POPT_ARG_STRING, &o.fail_above, 0,
-		  "fail on a larger growth that is not noise", "PERCENT" },
-		{ "threshold", 't', POPT_ARG_STRING, &o.threshold, 0,
-		  "hide rows that are smaller on both sides", "PERCENT" },
-		{ "limit", 'n', POPT_ARG_STRING, &o.limit, 0,
-		  "show N rows; 0 for all (default: a screenful)", "N" },
-		{ "idle", 0, POPT_ARG_NONE, &o.idle, 0, "compare idle time too",
-		  NULL },
-		{ "inlines", 0, POPT_ARG_NONE, &o.inlines, 0,
-		  "match inlined functions by their own names", NULL },
-		{ "format", 'f', POPT_ARG_STRING, &o.format, 0,
-		  "html is a red and blue flame graph", "text|html" },
-		{ "output", 'o', POPT_ARG_STRING, &o.output, 0,
-		  "write to this file", "FILE" },
-		INPUT_OPTIONS(o.input),
-		FILTER_OPTIONS(o.input),
-		POPT_TABLEEND
-	};
-	struct cmdline cmdline;
+static const struct tp_option table[] = {
+	{ "by", 'b', TP_TEXT(options, by), "KEYS",
+	  "match by these (default: symbol)" },
+	{ "total", 0, TP_FLAG(options, total),
+	  .help = "compare totals, with callees, not self" },
+	{ "no-fold", 0, TP_FLAG(options, no_fold),
+	  .help = "with --total, list callers that only pass through" },
+	{ "per", 0, TP_TEXT(options, per), "OLD,NEW",
+	  "divide by the work that each side did" },
+	{ "old-time", 0, TP_TEXT(options, times[TP_DIFF_OLD]), "FROM-TO",
+	  "the old side's time range" },
+	{ "new-time", 0, TP_TEXT(options, times[TP_DIFF_NEW]), "FROM-TO",
+	  "the new side's time range" },
+	{ "fail-above", 0, TP_TEXT(options, fail_above), "PERCENT",
+	  "fail on a larger growth that is not noise" },
+	{ "threshold", 't', TP_TEXT(options, threshold), "PERCENT",
+	  "hide rows that are smaller on both sides" },
+	{ "limit", 'n', TP_TEXT(options, limit), "N",
+	  "show N rows; 0 for all (default: a screenful)" },
+	{ "idle", 0, TP_FLAG(options, idle), .help = "compare idle time too" },
+	{ "inlines", 0, TP_FLAG(options, inlines),
+	  .help = "match inlined functions by their own names" },
+	{ "format", 'f', TP_TEXT(options, format), "text|html",
+	  "html is a red and blue flame graph" },
+	{ "output", 'o', TP_TEXT(options, input.output), "FILE",
+	  "write to this file" },
+	{ TP_GROUP(naming_group, offsetof(struct options, input)) },
+	{ TP_GROUP(input_group, offsetof(struct options, input)) },
+	{ TP_GROUP(filter_group, offsetof(struct options, input)) },
+	{ 0 }
+};
 
-	input_options_init(&o.input);
-	if (cmdline_parse(&cmdline, &usage, table, argc, argv))
-		cmdline.status = run(&o, &cmdline);
-	cmdline_uninit(&cmdline);
-	return cmdline.status;
-}
+const struct verb diff_verb = {
+	.command.name = "tickprof diff",
+	.command.synopsis = "[OPTION...] OLD [NEW]",
+	.command.description =
+		"Compare two profiles, or two time ranges of one, by name. KEYS is a list from:\n"
+		"comm, cpu, context, stack, image, symbol, file, line. With --fail-above, the\n"
+		"exit status is 3 if something grew by more than that share of the old total,\n"
+		"and 1 if a profile lacks so many samples that something may have.\n",
+	.command.examples =
+		"  tickprof diff --sysroot old-root --sysroot new-root old.tprof new.tprof\n"
+		"  tickprof diff --per 81000,64000 --fail-above 5 old.tprof new.tprof\n"
+		"  tickprof diff --old-time 0-10s --new-time 50s-60s -o diff.html session/\n",
+	.command.options = table,
+	.command.operands = TP_ANY_OPERANDS,
+	.summary = "compare two profiles, or two periods of one",
+	.options_size = sizeof(struct options),
+	.run = run,
+};

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
 #include <math.h>
 
-#include "utils/common/message.h"
-#include "utils/tickprof/cmdline.h"
-#include "utils/tickprof/diff.h"
+#include "host/query/passing.h"
+#include "utils/tickprof/input.h"
+#include "utils/tickprof/verbs/diff.h"
 
 #define NOISE_MARK "~"
 
@@ -31,13 +32,6 @@ void put_growth(struct tp_buffer *text, const struct tp_change *change)
 		tp_put_text(text, new > 0 ? "new" : "gone");
 	else
 		tp_put_text(text, "-");
-}
-
-static struct tp_change change_of(const struct comparison *comparison,
-				  const struct tp_table_row *row)
-{
-	return tp_diff_change(&comparison->diff,
-			      comparison->by_total ? row->total : row->self);
 }
 
 static double growth(const struct tp_change *change)
@@ -70,26 +64,34 @@ static enum style style_of(double rise, bool noise)
 	return rise > 0 ? STYLE_RED : STYLE_GREEN;
 }
 
+static void add_costs(struct grid *grid, uint32_t measure,
+		      const struct tp_change *change)
+{
+	struct tp_buffer *text;
+
+	put_cost(grid_cell(grid, STYLE_PLAIN), measure,
+		 change->cost[TP_DIFF_OLD]);
+	put_cost(grid_cell(grid, STYLE_PLAIN), measure,
+		 change->cost[TP_DIFF_NEW]);
+	text = grid_cell(grid, style_of(growth(change), change->cost_is_noise));
+	put_growth(text, change);
+	tp_put_text(text, change->cost_is_noise ? NOISE_MARK : " ");
+}
+
 static void add_row(struct grid *grid, const struct comparison *comparison,
 		    const struct tp_table_row *row)
 {
 	struct tp_change change = change_of(comparison, row);
 	double old = 100 * change.share[TP_DIFF_OLD];
 	double new = 100 * change.share[TP_DIFF_NEW];
-	struct tp_buffer *text;
 
 	tp_put_format(grid_cell(grid, STYLE_PLAIN), "%.2f%%", old);
 	tp_put_format(grid_cell(grid, STYLE_PLAIN), "%.2f%%", new);
 	tp_put_format(
 		grid_cell(grid, style_of(new - old, change.share_is_noise)),
 		"%+.2f%s", new - old, change.share_is_noise ? NOISE_MARK : " ");
-	put_cost(grid_cell(grid, STYLE_PLAIN), comparison->measure,
-		 change.cost[TP_DIFF_OLD]);
-	put_cost(grid_cell(grid, STYLE_PLAIN), comparison->measure,
-		 change.cost[TP_DIFF_NEW]);
-	text = grid_cell(grid, style_of(growth(&change), change.cost_is_noise));
-	put_growth(text, &change);
-	tp_put_text(text, change.cost_is_noise ? NOISE_MARK : " ");
+	if (!comparison->shares_only)
+		add_costs(grid, comparison->measure, &change);
 	grid_key_cells(grid, &comparison->keys, &comparison->diff.tree,
 		       row->group, row->place);
 }
@@ -102,12 +104,31 @@ static void add_titles(struct grid *grid, const struct comparison *comparison)
 	grid_column(grid, COLUMN_NUMBER, "Old");
 	grid_column(grid, COLUMN_NUMBER, "New");
 	grid_column(grid, COLUMN_NUMBER, "Points ");
-	grid_column(grid, COLUMN_NUMBER, "Old ");
-	tp_put_text(&grid->text, measure);
-	grid_column(grid, COLUMN_NUMBER, "New ");
-	tp_put_text(&grid->text, measure);
-	grid_column(grid, COLUMN_NUMBER, "Change ");
+	if (!comparison->shares_only) {
+		grid_column(grid, COLUMN_NUMBER, "Old ");
+		tp_put_text(&grid->text, measure);
+		grid_column(grid, COLUMN_NUMBER, "New ");
+		tp_put_text(&grid->text, measure);
+		grid_column(grid, COLUMN_NUMBER, "Change ");
+	}
 	grid_key_columns(grid, &comparison->keys);
+}
+
+/* Takes out the callers that only pass through. Returns how many, or -ENOMEM. */
+static int fold_rows(struct tp_table *table, const struct tp_diff *diff)
+{
+	uint32_t *passes_to = tp_find_passing_rows(diff, table);
+	size_t count = table->rows.count;
+
+	if (!passes_to)
+		return -ENOMEM;
+	table->rows.count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (passes_to[i] == TP_NONE)
+			table->rows.items[table->rows.count++] =
+				table->rows.items[i];
+	free(passes_to);
+	return (int)(count - table->rows.count);
 }
 
 int print_changes(const struct comparison *comparison,
@@ -116,13 +137,13 @@ int print_changes(const struct comparison *comparison,
 	size_t shown = 0, hidden = 0;
 	struct grid grid = { 0 };
 	struct tp_table table;
-	int status;
+	int status, folded = 0;
 
 	grid.text.failed = tp_table_build(&table, &comparison->diff.tree);
-	if (table.rows.count)
-		qsort_r(table.rows.items, table.rows.count,
-			sizeof(*table.rows.items), compare_changes,
-			(void *)comparison);
+	if (comparison->folds && !grid.text.failed)
+		folded = fold_rows(&table, &comparison->diff);
+	grid.text.failed |= folded < 0;
+	tp_vec_sort_with(&table.rows, compare_changes, (void *)comparison);
 	add_titles(&grid, comparison);
 	tp_vec_for_each(row, &table.rows) {
 		struct tp_change change = change_of(comparison, row);
@@ -141,54 +162,21 @@ int print_changes(const struct comparison *comparison,
 	tp_table_uninit(&table);
 	status = grid_print(&grid, output);
 	output_style(output, STYLE_DIM);
+	if (folded > 0)
+		fprintf(output->file,
+			"Left out: %d caller%s through; --no-fold shows all.\n",
+			folded,
+			folded == 1 ? " that only passes" : "s that only pass");
 	if (hidden)
-		fprintf(output->file, "... and %zu more; --%s 0 shows all. ",
-			hidden, comparison->threshold ? "threshold" : "limit");
-	fputs(NOISE_MARK " sampling noise could explain it", output->file);
+		fprintf(output->file, "... and %zu more; %s shows all. ",
+			hidden,
+			options_for_all_rows(comparison->threshold,
+					     comparison->limit));
+	fprintf(output->file, NOISE_MARK " sampling noise%s could explain it",
+		comparison->doubt && !comparison->shares_only ?
+			" or what is missing" :
+			"");
 	output_style(output, STYLE_PLAIN);
 	fputc('\n', output->file);
 	return status;
-}
-
-static double real_growth(const struct tp_change *change)
-{
-	return change->cost_is_noise ? 0 : growth(change);
-}
-
-int judge_changes(const struct comparison *comparison, uint64_t limit)
-{
-	const struct tp_tree *tree = &comparison->diff.tree;
-	struct tp_change whole = tp_diff_change(&comparison->diff, tree->sum);
-	const struct tp_table_row *culprit = NULL;
-	double worst = 0, allowed;
-	struct tp_buffer name = { 0 };
-	struct tp_table table;
-	int err = tp_table_build(&table, tree);
-
-	allowed = whole.cost[TP_DIFF_OLD] * (double)limit / SHARE_SCALE;
-	tp_vec_for_each(row, &table.rows) {
-		struct tp_change change = change_of(comparison, row);
-
-		if (real_growth(&change) > fmax(worst, allowed)) {
-			worst = real_growth(&change);
-			culprit = row;
-		}
-	}
-	if (culprit)
-		put_label(&name, tree,
-			  comparison->keys.keys[comparison->keys.count - 1],
-			  culprit->group, culprit->place);
-	else
-		worst = real_growth(&whole);
-	if (!err && worst > allowed)
-		print_error(
-			"%s grew by %.1f%% of the old total, and --fail-above allows %g%%",
-			culprit ? tp_buffer_string(&name) : "the total",
-			100 * worst / whole.cost[TP_DIFF_OLD],
-			100.0 * (double)limit / SHARE_SCALE);
-	tp_buffer_free(&name);
-	tp_table_uninit(&table);
-	if (err)
-		return fail_errno(err);
-	return worst > allowed ? EXIT_REGRESSION : 0;
 }

@@ -1,81 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/info.h"
-
 #include "lib/base/text.h"
-#include "utils/tickprof/grid.h"
 #include "utils/tickprof/input.h"
 #include "utils/tickprof/verbs.h"
+#include "utils/tickprof/views/grid.h"
+#include "utils/tickprof/views/info_json.h"
+#include "utils/tickprof/views/stack_end.h"
 
 #define MAX_CUTS_SHOWN 10U
 
-static const struct usage usage = {
-	.command = "tickprof info",
-	.arguments = "[OPTION...] [INPUT...]",
-	.description =
-		"Describe a profile: its board and settings, the fate of every sample, the\n"
-		"images that cut stacks and what would help. It needs no binaries.\n",
-	.examples = "  tickprof info profile.tprof\n"
-		    "  tickprof info --json | jq .lost\n",
-};
-
-struct stack_end describe_stack_end(uint32_t reason, bool in_kernel)
+static void put_slices(struct tp_buffer *text, const struct tp_profile *profile)
 {
-	static const char kernel_remedy[] =
-		"build the kernel with CONFIG_FRAME_POINTER or its architecture's unwinder";
-	static const struct stack_end ends[TICKPROF_NR_ENDS + 1] = {
-		[TICKPROF_END_COMPLETE] = { "complete", "complete", "" },
-		[TICKPROF_END_DEPTH] = { "depth", "deeper than the limit",
-					 "record with a larger --depth" },
-		[TICKPROF_END_NO_RULE] = { "no_rule", "no way out of this code",
-					   "run 'tickprof prepare' on the unstripped file, or build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer" },
-		[TICKPROF_END_BAD_FRAME] = { "bad_frame",
-					     "a frame failed a check",
-					     "run 'tickprof prepare' on the unstripped file; assembly and coroutines need unwind directives" },
-		[TICKPROF_END_UNREADABLE] = { "unreadable",
-					      "the stack was not readable",
-					      "turn swap off, or lock the program's stack in memory" },
-		[TICKPROF_END_NO_COPY] = { "no_copy",
-					   "no room for a stack copy",
-					   "record for longer or at a lower --hz: copies are needed only until the code is learnt" },
-		[TICKPROF_END_COPY_SHORT] = { "copy_short",
-					      "larger than a stack copy",
-					      "record for longer: each copy teaches a further part of the stack" },
-		[TICKPROF_END_NO_MAPPINGS] = { "no_mappings",
-					       "mappings were changing",
-					       "a few are normal, during exec, exit and mmap" },
-		[TICKPROF_END_KERNEL] = { "kernel",
-					  "the kernel's unwinder gave up",
-					  kernel_remedy },
-		[TICKPROF_NR_ENDS] = { "other",
-				       "a reason this version doesn't know",
-				       "read the file with a newer tickprof" },
-	};
-	struct stack_end end = ends[reason];
-
-	if (in_kernel && (reason == TICKPROF_END_NO_RULE ||
-			  reason == TICKPROF_END_BAD_FRAME))
-		end.remedy = kernel_remedy;
-	return end;
-}
-
-const char *image_kind_name(uint32_t kind)
-{
-	static const char *const names[] = {
-		[TICKPROF_IMAGE_NONE] = "none",
-		[TICKPROF_IMAGE_FILE] = "file",
-		[TICKPROF_IMAGE_KERNEL] = "kernel",
-		[TICKPROF_IMAGE_MODULE] = "module",
-		[TICKPROF_IMAGE_ANON] = "anon",
-		[TICKPROF_IMAGE_VDSO] = "vdso",
-	};
-
-	return kind < ARRAY_SIZE(names) ? names[kind] : "other";
-}
-
-static void add_settings(struct facts *facts, const struct tp_segment *first)
-{
-	struct tp_buffer *text = facts_add(facts, "Source");
+	uint64_t finest = UINT64_MAX, coarsest = 0;
 	char number[NUMBER_SIZE];
+
+	tp_vec_for_each(slicing, &profile->slicings) {
+		if (slicing->slice_ns)
+			finest = TP_MIN(finest, slicing->slice_ns);
+		coarsest = TP_MAX(coarsest, slicing->slice_ns);
+	}
+	if (!coarsest)
+		return;
+	tp_put_format(text, ", %s", format_duration(number, (double)finest));
+	if (coarsest != finest)
+		tp_put_format(text, " to %s",
+			      format_duration(number, (double)coarsest));
+	tp_put_text(text, " slices");
+}
+
+static void add_settings(struct facts *facts, const struct tp_profile *profile)
+{
+	const struct tp_segment *first = &profile->runs.items[0].settings;
+	struct tp_buffer *text = facts_add(facts, "Source");
 
 	tp_put_format(
 		text, "%s, %s, %s", *first->source ? first->source : "unknown",
@@ -84,9 +39,7 @@ static void add_settings(struct facts *facts, const struct tp_segment *first)
 		first->flags & TP_SEGMENT_TICK ? "on the tick" : "on a timer");
 	if (first->depth)
 		tp_put_format(text, ", depth %u", first->depth);
-	if (first->slice_ns)
-		tp_put_format(text, ", %s slices",
-			      format_duration(number, (double)first->slice_ns));
+	put_slices(text, profile);
 	if (*first->writer)
 		tp_put_format(text, "; written by %s", first->writer);
 }
@@ -110,13 +63,7 @@ static void add_account(struct facts *facts)
 	tp_put_format(text, "%u, in %u segment%s", account->nr_runs,
 		      account->nr_segments,
 		      account->nr_segments == 1 ? "" : "s");
-	if (!summary->last_wall_ns)
-		return;
-	tp_put_text(text, ", from ");
-	put_wall_time(text, summary->first_wall_ns);
-	tp_put_text(text, " to ");
-	put_wall_time(text, summary->last_wall_ns);
-	tp_put_text(text, " UTC");
+	put_wall_period(text, summary);
 }
 
 static void add_state(struct facts *facts)
@@ -234,7 +181,7 @@ static int print_text(const struct tp_profile *profile, struct facts *facts,
 	int status;
 
 	if (profile->runs.count)
-		add_settings(facts, &profile->runs.items[0].settings);
+		add_settings(facts, profile);
 	add_account(facts);
 	add_state(facts);
 	facts_print(facts, output);
@@ -247,7 +194,8 @@ static int print_info(const struct tp_profile *profile, bool as_json)
 	struct output output;
 	struct json json = { .file = stdout, .lines = 2 };
 	struct facts facts;
-	int status = output_open(&output, NULL);
+	int status = output_open_for(&output, NULL, holds_arguments(profile),
+				     PRECIOUS_NOTHING);
 	int err = facts_gather(&facts, profile);
 
 	if (!err && as_json)
@@ -258,25 +206,45 @@ static int print_info(const struct tp_profile *profile, bool as_json)
 	return output_close(&output, err ? fail_errno(err) : status);
 }
 
-int info_main(int argc, const char **argv)
-{
-	struct input_options options;
-	int as_json = 0;
-	const struct poptOption table[] = { { "json", 0, POPT_ARG_NONE,
-					      &as_json, 0,
-					      "write one JSON object", NULL },
-					    INPUT_OPTIONS(options),
-					    POPT_TABLEEND };
-	struct cmdline cmdline;
-	struct input input;
+struct options {
+	bool as_json;
+	struct input_options input;
+};
 
-	input_options_init(&options);
-	if (cmdline_parse(&cmdline, &usage, table, argc, argv)) {
-		cmdline.status = input_open(&input, &options, cmdline.args);
-		if (!cmdline.status)
-			cmdline.status = print_info(input.profile, as_json);
-		input_close(&input);
-	}
-	cmdline_uninit(&cmdline);
-	return cmdline.status;
+static int run(void *values, const struct tp_arguments *arguments)
+{
+	struct options *options = values;
+	struct input input;
+	int status;
+
+	options->input.shows_caveats = !options->as_json;
+	status = input_open(&input, &options->input, arguments->context,
+			    arguments->operands);
+	if (!status)
+		status = print_info(input.profile, options->as_json);
+	input_close(&input);
+	return status;
 }
+
+static const struct tp_option table[] = {
+	{ "json", 0, TP_FLAG(options, as_json),
+	  .help = "write one JSON object" },
+	{ TP_GROUP(path_group, offsetof(struct options, input)) },
+	{ TP_GROUP(input_group, offsetof(struct options, input)) },
+	{ 0 }
+};
+
+const struct verb info_verb = {
+	.command.name = "tickprof info",
+	.command.synopsis = "[OPTION...] [INPUT...]",
+	.command.description =
+		"Describe a profile: its board and settings, the fate of every sample, the\n"
+		"images that cut stacks and what would help. It needs no binaries.\n",
+	.command.examples = "  tickprof info profile.tprof\n"
+			    "  tickprof info --json | jq .lost\n",
+	.command.options = table,
+	.command.operands = TP_ANY_OPERANDS,
+	.summary = "describe a profile and what it lacks",
+	.options_size = sizeof(struct options),
+	.run = run,
+};

@@ -1,45 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/report.h"
+#include "utils/tickprof/verbs/report.h"
 
 #include <string.h>
 
-#include "lib/profile/load.h"
 #include "utils/common/message.h"
-#include "utils/tickprof/facts.h"
-#include "utils/tickprof/progress.h"
 #include "utils/tickprof/verbs.h"
+#include "utils/tickprof/views/facts.h"
 
 #define TREE_THRESHOLD (SHARE_SCALE / 200)
 
 struct options {
-	char *by;
-	char *sort;
-	char *callers;
-	char *callees;
-	char *function;
-	char *threshold;
-	char *limit;
-	char *depth;
-	char *output;
-	int top_down;
-	int bottom_up;
-	int boot;
+	const char *by;
+	const char *sort;
+	const char *callers;
+	const char *callees;
+	const char *function;
+	const char *threshold;
+	const char *limit;
+	const char *depth;
+	bool top_down;
+	bool bottom_up;
+	bool boot;
 	int total; /* 1 or -1 if asked for or against */
-	int inlines;
-	int no_header;
+	bool inlines;
+	bool no_header;
+	bool stdio; /* changes nothing: reports are always plain text */
+	int children; /* 1 for --sort total */
 	struct input_options input;
-};
-
-static const struct usage usage = {
-	.command = "tickprof report",
-	.arguments = "[OPTION...] [INPUT...]",
-	.description =
-		"Show where the time went. Several inputs are merged. KEYS is a list from:\n"
-		"process, thread, comm, application, cpu, context, stack, image, symbol, file,\n"
-		"line, address.\n",
-	.examples = "  tickprof report --sysroot output/staging\n"
-		    "  tickprof report --by process,image --no-idle\n"
-		    "  tickprof report --callers memcpy --time 2s-5s\n",
 };
 
 static bool choose_view(struct report *report, const struct options *options)
@@ -70,9 +57,10 @@ static bool choose_order(struct report *report, const struct options *options)
 {
 	const char *sort = options->sort;
 
-	if (!sort || !strcmp(sort, "self"))
+	report->by_total = options->children;
+	if (!sort || !strcasecmp(sort, "self"))
 		return true;
-	if (!strcmp(sort, "total")) {
+	if (!strcasecmp(sort, "total")) {
 		report->by_total = true;
 		return true;
 	}
@@ -92,6 +80,11 @@ static bool choose_keys(struct report *report, const struct options *options)
 	if ((options->by && !parse_keys("--by", options->by, keys)) ||
 	    !choose_order(report, options))
 		return false;
+	if (!keys->count && wants_own_lines(&options->input) &&
+	    report->view == VIEW_TABLE) {
+		add_key(keys, TP_KEY_LINE);
+		add_key(keys, TP_KEY_SYMBOL);
+	}
 	if (!keys->count ||
 	    (report->view != VIEW_TABLE && !(keys->mask & TP_FRAME_KEYS))) {
 		add_key(keys, TP_KEY_IMAGE);
@@ -104,7 +97,7 @@ static bool choose_keys(struct report *report, const struct options *options)
 	return true;
 }
 
-static bool settle(struct report *report, const struct options *options)
+static bool read_options(struct report *report, const struct options *options)
 {
 	return choose_view(report, options) && choose_keys(report, options) &&
 	       parse_percent_option("--threshold", options->threshold,
@@ -129,21 +122,13 @@ static bool wants_stacks(const struct report *report,
 /* Arcs and stacks do not add up, so it is one or the other. */
 static int require_arcs(const struct input *input)
 {
-	const char *obstacle = NULL;
-	struct tp_account account;
-
-	tp_profile_account(input->profile, &account);
-	if (account.nr_segments)
-		obstacle =
-			"an OProfile session's call arcs cannot be merged with stacks; report on each input alone";
-	else if (!input->profile->has_arcs)
-		obstacle =
-			"this OProfile session was recorded without --callgraph, so it knows no callers; use a flat report";
-	if (!obstacle)
-		return 0;
-	progress_end();
-	print_error("%s", obstacle);
-	return EXIT_FAILURE;
+	if (input->profile->account.nr_segments)
+		return print_failure(
+			"an OProfile session's call arcs cannot be merged with stacks; report on each input alone");
+	if (!input->profile->has_arcs)
+		return print_failure(
+			"this OProfile session was recorded without --callgraph, so it knows no callers; use a flat report");
+	return 0;
 }
 
 static int require_one_boot(const struct input *input)
@@ -153,10 +138,9 @@ static int require_one_boot(const struct input *input)
 	if (profile->runs.count == 1 &&
 	    profile->runs.items[0].settings.flags & TP_SEGMENT_BOOT)
 		return 0;
-	print_error(
+	return print_failure(
 		"--boot needs one recording of a boot, as `tickctl record --boot` makes; %s is not that",
 		input->name);
-	return EXIT_FAILURE;
 }
 
 static int make_query(struct report *report, const struct input *input,
@@ -164,7 +148,6 @@ static int make_query(struct report *report, const struct input *input,
 {
 	const struct tp_profile *profile = input->profile;
 	struct tp_query *query = &report->query;
-	uint32_t usual = tp_profile_default_measure(profile);
 
 	*query = input_query(input, report->keys.mask);
 	query->stacks = wants_stacks(report, options);
@@ -180,12 +163,8 @@ static int make_query(struct report *report, const struct input *input,
 	}
 	if (report->view != VIEW_TABLE)
 		return input_require_stacks(input, "a call tree");
-	if (usual != input->measure && usual < TP_MEASURE_EVENT)
-		query->measures[query->nr_measures++] = usual;
-	for (uint32_t i = 0; i < profile->events.count; i++)
-		if (TP_MEASURE_EVENT + i != input->measure)
-			query->measures[query->nr_measures++] =
-				TP_MEASURE_EVENT + i;
+	query->share_nodes = query->keys & TP_FRAME_KEYS;
+	add_other_measures(query, profile);
 	if (report->by_total || options->total > 0)
 		return input_require_stacks(input, "a total");
 	query->stacks &= !profile->lacks_stacks;
@@ -194,22 +173,18 @@ static int make_query(struct report *report, const struct input *input,
 
 static void print_empty(const struct report *report, const struct facts *facts)
 {
-	const struct tp_profile *profile = report->tree.profile;
-	const struct tp_filter *filter = report->query.filter;
-	FILE *file = report->output.file;
-	char span[NUMBER_SIZE];
+	struct tp_buffer why = { 0 };
 
-	if (tp_tree_size(&report->tree))
+	if (tp_tree_size(&report->tree)) {
 		fputs("No samples to show: the event did not occur in them.\n",
-		      file);
-	else if (facts->summary.samples &&
-		 filter->from_ns >= facts->summary.span_ns && filter->from_ns)
-		fprintf(file,
-			"No samples: the time range starts after the profile's %s.\n",
-			format_duration(span, (double)facts->summary.span_ns));
-	else
-		fprintf(file, "No samples: %s.\n",
-			why_empty(profile, &facts->summary));
+		      report->output.file);
+		return;
+	}
+	put_why_empty(&why, report->tree.profile, &facts->summary,
+		      report->query.filter);
+	fprintf(report->output.file, "No samples: %s.\n",
+		tp_buffer_string(&why));
+	tp_buffer_free(&why);
 }
 
 static int print_report(struct report *report, const struct options *options)
@@ -240,24 +215,40 @@ static int print_report(struct report *report, const struct options *options)
 	return status;
 }
 
-static int run(struct options *options, const char *const *paths)
+/* A kernel address gives away where the kernel was loaded. */
+static bool is_private(const struct report *report,
+		       const struct options *options,
+		       const struct tp_profile *profile)
 {
+	return report->keys.mask & TP_KEY_ADDRESS ||
+	       (!options->no_header && holds_arguments(profile));
+}
+
+static int run(void *values, const struct tp_arguments *arguments)
+{
+	struct options *options = values;
 	struct report report = { .view = VIEW_TABLE };
 	struct input input;
 	int status, err;
 
-	if (!settle(&report, options))
+	if (!read_options(&report, options))
 		return EXIT_USAGE;
 	options->input.flat = !wants_stacks(&report, options) &&
 			      !(report.keys.mask & TP_KEY_APPLICATION);
-	status = input_open(&input, &options->input, paths);
+	options->input.shows_caveats = !options->no_header;
+	status = input_open(&input, &options->input, arguments->context,
+			    arguments->operands);
 	if (!status)
 		status = make_query(&report, &input, options);
 	if (status)
 		goto close_input;
 	err = tp_tree_build(&report.tree, input.profile, &report.query);
 	status = err ? fail_errno(err) :
-		       output_open(&report.output, options->output);
+		       output_open_for(
+			       &report.output, options->input.output,
+			       is_private(&report, options, input.profile),
+			       PRECIOUS_NOTHING);
+	report.output.whole_names = options->input.whole_names;
 	if (!status)
 		status = output_close(&report.output,
 				      print_report(&report, options));
@@ -267,52 +258,63 @@ close_input:
 	return status;
 }
 
-int report_main(int argc, const char **argv)
-{
-	struct options o = { 0 };
-	const struct poptOption table[] = {
-		{ "by", 'b', POPT_ARG_STRING, &o.by, 0,
-		  "group by these (default: image,symbol)", "KEYS" },
-		{ "sort", 's', POPT_ARG_STRING, &o.sort, 0,
-		  "order the rows; without --by, KEYS group",
-		  "self|total|KEYS" },
-		{ "tree", 0, POPT_ARG_NONE, &o.top_down, 0,
-		  "the call tree, from the top down", NULL },
-		{ "bottom-up", 0, POPT_ARG_NONE, &o.bottom_up, 0,
-		  "hot functions, each with a tree of its callers", NULL },
-		{ "callers", 0, POPT_ARG_STRING, &o.callers, 0,
-		  "the tree of one function's callers", "NAME" },
-		{ "callees", 0, POPT_ARG_STRING, &o.callees, 0,
-		  "the tree of what one function calls", "NAME" },
-		{ "function", 'f', POPT_ARG_STRING, &o.function, 0,
-		  "both of those", "NAME" },
-		{ "boot", 0, POPT_ARG_NONE, &o.boot, 0,
-		  "the stages of a boot, and its initcalls", NULL },
-		{ "threshold", 't', POPT_ARG_STRING, &o.threshold, 0,
-		  "hide smaller shares (trees: 0.5)", "PERCENT" },
-		{ "limit", 'n', POPT_ARG_STRING, &o.limit, 0,
-		  "show N rows; 0 for all (default: a screenful)", "N" },
-		{ "depth", 0, POPT_ARG_STRING, &o.depth, 0,
-		  "show N levels of a tree", "N" },
-		{ "total", 0, POPT_ARG_VAL, &o.total, 1,
-		  "show totals also by file, line or address", NULL },
-		{ "no-total", 0, POPT_ARG_VAL, &o.total, -1,
-		  "show no totals, which is faster", NULL },
-		{ "inlines", 0, POPT_ARG_NONE, &o.inlines, 0,
-		  "give inlined functions their own rows", NULL },
-		{ "no-header", 0, POPT_ARG_NONE, &o.no_header, 0,
-		  "leave out the profile's description", NULL },
-		{ "output", 'o', POPT_ARG_STRING, &o.output, 0,
-		  "write to this file", "FILE" },
-		INPUT_OPTIONS(o.input),
-		FILTER_OPTIONS(o.input),
-		POPT_TABLEEND
-	};
-	struct cmdline cmdline;
+static const struct tp_option table[] = {
+	{ "by", 'b', TP_TEXT(options, by), "KEYS",
+	  "group by these (default: image,symbol)" },
+	{ "sort", 's', TP_TEXT(options, sort), "self|total|KEYS",
+	  "order the rows; without --by, KEYS group" },
+	{ "tree", 'g', TP_FLAG(options, top_down),
+	  .help = "the call tree, from the top down" },
+	{ "bottom-up", 0, TP_FLAG(options, bottom_up),
+	  .help = "hot functions, each with a tree of its callers" },
+	{ "callers", 0, TP_TEXT(options, callers), "NAME",
+	  "the tree of one function's callers" },
+	{ "callees", 0, TP_TEXT(options, callees), "NAME",
+	  "the tree of what one function calls" },
+	{ "function", 'f', TP_TEXT(options, function), "NAME",
+	  "both of those" },
+	{ "boot", 0, TP_FLAG(options, boot),
+	  .help = "the stages of a boot, and its initcalls" },
+	{ "threshold", 't', TP_TEXT(options, threshold), "PERCENT",
+	  "hide smaller shares (trees: 0.5)" },
+	{ "limit", 'n', TP_TEXT(options, limit), "N",
+	  "show N rows; 0 for all (default: a screenful)" },
+	{ "depth", 0, TP_TEXT(options, depth), "N", "show N levels of a tree" },
+	{ "total", 0, TP_MODE(options, total),
+	  .help = "show totals also by file, line or address", .code = 1 },
+	{ "no-total", 0, TP_MODE(options, total),
+	  .help = "show no totals, which is faster", .code = -1 },
+	{ "inlines", 0, TP_FLAG(options, inlines),
+	  .help = "give inlined functions their own rows" },
+	{ "no-header", 0, TP_FLAG(options, no_header),
+	  .help = "leave out the profile's description" },
+	{ "output", 'o', TP_TEXT(options, input.output), "FILE",
+	  "write to this file" },
+	/* perf's spellings. */
+	{ "stdio", 0, TP_FLAG(options, stdio) },
+	{ "children", 0, TP_MODE(options, children), .code = 1 },
+	{ "no-children", 0, TP_MODE(options, children), .code = 0 },
+	{ TP_GROUP(path_group, offsetof(struct options, input)) },
+	{ TP_GROUP(naming_group, offsetof(struct options, input)) },
+	{ TP_GROUP(input_group, offsetof(struct options, input)) },
+	{ TP_GROUP(filter_group, offsetof(struct options, input)) },
+	{ 0 }
+};
 
-	input_options_init(&o.input);
-	if (cmdline_parse(&cmdline, &usage, table, argc, argv))
-		cmdline.status = run(&o, cmdline.args);
-	cmdline_uninit(&cmdline);
-	return cmdline.status;
-}
+const struct verb report_verb = {
+	.command.name = "tickprof report",
+	.command.synopsis = "[OPTION...] [INPUT...]",
+	.command.description =
+		"Show where the time went. Several inputs are merged. KEYS is a list from:\n"
+		"process, thread, comm, application, cpu, context, stack, image, symbol, file,\n"
+		"line, address.\n",
+	.command.examples = "  tickprof report --sysroot output/staging\n"
+			    "  tickprof report --by process,image --no-idle\n"
+			    "  tickprof report --own-lines\n"
+			    "  tickprof report --callers memcpy --time 2s-5s\n",
+	.command.options = table,
+	.command.operands = TP_ANY_OPERANDS,
+	.summary = "show where the time went",
+	.options_size = sizeof(struct options),
+	.run = run,
+};

@@ -4,7 +4,7 @@
 #define TICKPROF_REPORT_H
 
 #include "utils/tickprof/input.h"
-#include "utils/tickprof/labels.h"
+#include "utils/tickprof/views/labels.h"
 
 enum view {
 	VIEW_TABLE,

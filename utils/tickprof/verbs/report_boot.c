@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "utils/tickprof/report.h"
+#include "utils/tickprof/verbs/report.h"
 
 #define INITCALL_RUNNER "do_one_initcall"
 /* Without --threshold, stages under a thousandth of the whole are pooled. */
@@ -100,22 +100,20 @@ static uint32_t initcall_above(const struct tp_tree *tree, uint32_t node)
 static int credit(struct initcalls *initcalls, uint32_t place, uint32_t leaf,
 		  uint64_t weight)
 {
-	struct initcall *initcall;
-	uint32_t index, pair;
+	struct initcall *initcall =
+		tp_keys_item(&initcalls->places, place, &initcalls->list);
+	uint64_t *leaf_weight =
+		tp_keys_item(&initcalls->leaves, tp_key_pair(place, leaf),
+			     &initcalls->leaf_weights);
 
-	if (tp_keys_add(&initcalls->places, place, &index) < 0 ||
-	    tp_keys_add(&initcalls->leaves, tp_key_pair(index, leaf), &pair) <
-		    0 ||
-	    !tp_vec_extend(&initcalls->list, (size_t)index + 1) ||
-	    !tp_vec_extend(&initcalls->leaf_weights, (size_t)pair + 1))
+	if (!initcall || !leaf_weight)
 		return -ENOMEM;
-	initcall = &initcalls->list.items[index];
 	initcall->place = place;
 	initcall->weight += weight;
-	initcalls->leaf_weights.items[pair] += weight;
-	if (initcalls->leaf_weights.items[pair] > initcall->hottest_weight) {
+	*leaf_weight += weight;
+	if (*leaf_weight > initcall->hottest_weight) {
 		initcall->hottest = leaf;
-		initcall->hottest_weight = initcalls->leaf_weights.items[pair];
+		initcall->hottest_weight = *leaf_weight;
 	}
 	return 0;
 }

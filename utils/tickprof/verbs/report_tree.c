@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "utils/common/message.h"
-#include "utils/tickprof/report.h"
+#include "utils/tickprof/verbs/report.h"
 
 struct guides {
 	const char *fork;
@@ -174,11 +174,10 @@ static int draw(const struct report *report, bool inverted, const bool *focus,
 
 static int compare_arcs(const void *left, const void *right)
 {
-	const struct tp_edge *a = left, *b = right;
+	const struct tp_table_row *a = left, *b = right;
 
-	return *a->weights != *b->weights ?
-		       TP_COMPARE(*b->weights, *a->weights) :
-		       TP_COMPARE(a->weights, b->weights);
+	return *a->total != *b->total ? TP_COMPARE(*b->total, *a->total) :
+					TP_COMPARE(a->total, b->total);
 }
 
 /* Arcs reach one call away, and no further. */
@@ -187,16 +186,16 @@ static int list_arcs(const struct report *report, bool callers,
 {
 	const struct tp_tree *tree = &report->tree;
 	struct grid grid = { 0 };
-	struct tp_edges arcs;
+	struct tp_table arcs;
 	uint64_t sum = 0;
 
-	grid.text.failed = tp_edges_build(&arcs, tree);
-	tp_vec_sort(&arcs.edges, compare_arcs);
-	tp_vec_for_each(arc, &arcs.edges)
-		if (focus[callers ? arc->callee : arc->caller])
-			sum += *arc->weights;
+	grid.text.failed = tp_table_of_calls(&arcs, tree);
+	tp_vec_sort(&arcs.rows, compare_arcs);
+	tp_vec_for_each(arc, &arcs.rows)
+		if (focus[callers ? arc->place : arc->caller])
+			sum += *arc->total;
 	if (!sum && !grid.text.failed) {
-		tp_edges_uninit(&arcs);
+		tp_table_uninit(&arcs);
 		fprintf(report->output.file, "No %s were recorded.\n",
 			callers ? "callers" : "callees");
 		return 0;
@@ -205,43 +204,36 @@ static int list_arcs(const struct report *report, bool callers,
 	grid_column(&grid, COLUMN_NUMBER,
 		    measure_title(tree->profile, report->query.measures[0]));
 	grid_key_columns(&grid, &report->keys);
-	tp_vec_for_each(arc, &arcs.edges) {
-		if (!focus[callers ? arc->callee : arc->caller])
+	tp_vec_for_each(arc, &arcs.rows) {
+		if (!focus[callers ? arc->place : arc->caller])
 			continue;
-		grid_percent(&grid, *arc->weights, sum);
+		grid_percent(&grid, *arc->total, sum);
 		put_weight(grid_cell(&grid, STYLE_PLAIN),
-			   report->query.measures[0], *arc->weights);
+			   report->query.measures[0], *arc->total);
 		grid_key_cells(&grid, &report->keys, tree, arc->group,
-			       callers ? arc->caller : arc->callee);
+			       callers ? arc->caller : arc->place);
 	}
-	tp_edges_uninit(&arcs);
+	tp_table_uninit(&arcs);
 	return grid_print(&grid, &report->output);
 }
 
 static int fail_unknown(const struct tp_tree *tree, const char *name)
 {
 	for (uint32_t i = 0; i < tree->places.count; i++) {
-		const char *near = place_function(tree, i)->name;
+		const char *near = tp_place_name(tree, i);
+		/* Globs mind the case of letters, so quote the name's own. */
+		const char *part =
+			strcasestr(near, name) ?:
+				strcasestr(place_function(tree, i)->name, name);
 
-		if (strcasestr(near, name)) {
-			print_error(
-				"no sampled function is named '%s'; the nearest is '%s', and '*%s*' matches any such",
-				name, near, name);
-			return EXIT_FAILURE;
-		}
+		if (part)
+			return print_failure(
+				"no sampled function is named '%s'; the nearest is '%s', and '*%.*s*' matches any such",
+				name, near, (int)strlen(name), part);
 	}
-	print_error(
+	return print_failure(
 		"no sampled function is named '%s'; 'tickprof report --limit 0' lists them, and --inlines adds the inlined ones",
 		name);
-	return EXIT_FAILURE;
-}
-
-static int fail_no_arc(const char *name)
-{
-	print_error(
-		"no recorded call is from or to '%s'; 'opreport --callgraph' lists them all",
-		name);
-	return EXIT_FAILURE;
 }
 
 static int print_function(const struct report *report, const char *name,
@@ -259,7 +251,9 @@ static int print_function(const struct report *report, const char *name,
 		found |= focus[i];
 	}
 	if (!found && report->query.arcs)
-		status = fail_no_arc(name);
+		status = print_failure(
+			"no recorded call is from or to '%s'; 'opreport --callgraph' lists them all",
+			name);
 	else if (!found)
 		status = fail_unknown(tree, name);
 	else if (report->query.arcs)

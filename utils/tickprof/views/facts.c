@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/facts.h"
+#include "utils/tickprof/views/facts.h"
 
 #include <errno.h>
 #include <string.h>
 #include <time.h>
 
-#include "utils/tickprof/labels.h"
+#include "utils/tickprof/views/caveats.h"
+#include "utils/tickprof/views/labels.h"
+#include "utils/tickprof/views/scripts.h"
 
+/* A rate that fell by less than one part in so many needs no reason. */
+#define NOTABLE_SLOWING 10
+#define COMMAND_LABEL "Command"
 #define LABEL_WIDTH 9U
 #define MIN_WRAP_WIDTH 40U
 /* Above this percentage, a stack problem deserves a pointer to its cure. */
 #define CUT_WORTH_A_WARNING 10
+#define UNSEEN_WORTH_A_WARNING 1
 
 struct tp_buffer *facts_add(struct facts *facts, const char *label)
 {
@@ -44,7 +50,7 @@ static void put_item(struct tp_buffer *text, const char *prefix,
 	tp_put_format(text, "%s%s", prefix, value);
 }
 
-void put_wall_time(struct tp_buffer *text, uint64_t wall_ns)
+static void put_wall_time(struct tp_buffer *text, uint64_t wall_ns)
 {
 	time_t seconds = (time_t)(wall_ns / TP_NS_PER_S);
 	char date[NUMBER_SIZE];
@@ -53,6 +59,17 @@ void put_wall_time(struct tp_buffer *text, uint64_t wall_ns)
 	if (gmtime_r(&seconds, &parts) &&
 	    strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S", &parts))
 		tp_put_text(text, date);
+}
+
+void put_wall_period(struct tp_buffer *text, const struct tp_summary *summary)
+{
+	if (!summary->last_wall_ns)
+		return;
+	tp_put_text(text, ", from ");
+	put_wall_time(text, summary->first_wall_ns);
+	tp_put_text(text, " to ");
+	put_wall_time(text, summary->last_wall_ns);
+	tp_put_text(text, " UTC");
 }
 
 static void add_board(struct facts *facts, const struct tp_profile *profile)
@@ -79,7 +96,7 @@ static void add_board(struct facts *facts, const struct tp_profile *profile)
 	tp_vec_for_each(run, &profile->runs)
 		one_command &= run->settings.command == first->command;
 	if (one_command && *first->command)
-		tp_put_text(facts_add(facts, "Command"), first->command);
+		tp_put_text(facts_add(facts, COMMAND_LABEL), first->command);
 }
 
 /* Never rounds a flaw away to 100%. */
@@ -89,6 +106,29 @@ static double complete_percent(const struct tp_summary *summary)
 	double share = percent_of(complete, summary->samples);
 
 	return complete < summary->samples ? TP_MIN(share, 99.9) : share;
+}
+
+/*
+ * Files do not store --idle-hz. It shows in idle samples that each stand for
+ * several periods, when neither the throttle nor a stopped tick is the cause.
+ */
+static bool slowed_when_idle(const struct tp_profile *profile,
+			     const struct tp_summary *summary)
+{
+	uint64_t skipped = 0;
+
+	tp_vec_for_each(row, &profile->rows) {
+		const struct tp_origin *origin =
+			&profile->origins.items[row->origin];
+
+		if (tp_kind_of(origin->context)->is_idle &&
+		    !(origin->flags & TICKPROF_SAMPLE_THROTTLED) &&
+		    !(profile->runs.items[origin->run].settings.flags &
+		      TP_SEGMENT_TICK) &&
+		    row->samples && row->periods > row->samples)
+			skipped += row->periods - row->samples;
+	}
+	return skipped > summary->periods / NOTABLE_SLOWING;
 }
 
 static void add_samples(struct facts *facts, const struct tp_profile *profile)
@@ -106,9 +146,12 @@ static void add_samples(struct facts *facts, const struct tp_profile *profile)
 	if (summary->hz_achieved > 0)
 		tp_put_format(text, " at %.0f Hz", summary->hz_achieved);
 	if (summary->hz_asked)
-		tp_put_format(text, " (%s%u asked)",
+		tp_put_format(text, " (%s%u asked%s)",
 			      summary->mixed_rates ? "up to " : "",
-			      summary->hz_asked);
+			      summary->hz_asked,
+			      slowed_when_idle(profile, summary) ?
+				      "; --idle-hz slows an idle CPU" :
+				      "");
 	tp_put_format(text, ", %s lost",
 		      format_count(number, summary->account.lost));
 	if (profile->lacks_stacks)
@@ -120,6 +163,16 @@ static void add_samples(struct facts *facts, const struct tp_profile *profile)
 			      complete_percent(summary));
 }
 
+static void add_cost(struct facts *facts)
+{
+	const struct tp_account *account = &facts->summary.account;
+
+	if (account->costed_ns)
+		tp_put_format(facts_add(facts, "Cost"),
+			      "recording took %.2f%% of one CPU",
+			      percent_of(account->cost_ns, account->costed_ns));
+}
+
 static void add_contexts(struct facts *facts)
 {
 	const struct tp_summary *summary = &facts->summary;
@@ -128,16 +181,17 @@ static void add_contexts(struct facts *facts)
 	if (!summary->all_contexts)
 		return;
 	text = facts_add(facts, "Time");
-	for (unsigned int i = 0; i <= TICKPROF_NR_CONTEXTS; i++) {
-		if (!summary->by_context[i] && i != TICKPROF_CONTEXT_IDLE)
+	for (unsigned int i = 0; i < TP_NR_KINDS; i++) {
+		const struct tp_kind *kind = tp_kind_of(i);
+
+		if (!kind->is_cpu_time ||
+		    (!summary->by_context[i] && !kind->is_idle))
 			continue;
 		put_comma(text);
 		tp_put_format(text, "%.1f%% %s",
 			      percent_of(summary->by_context[i],
 					 summary->all_contexts),
-			      i == TICKPROF_CONTEXT_IRQS_OFF ?
-				      "interrupts off" :
-				      tp_context_name(i));
+			      kind->label);
 	}
 }
 
@@ -166,11 +220,13 @@ static void add_events(struct facts *facts, const struct tp_profile *profile)
 	for (uint32_t i = 0; i < profile->events.count; i++) {
 		struct tp_event_total event =
 			tp_profile_event_total(profile, i);
+		const char *why = tp_event_why_estimated(profile, i, NULL);
 		struct tp_buffer *text = facts_add(facts, "Event");
 
 		tp_put_format(
-			text, "%s %s, ", format_count(number, event.total),
-			tp_profile_measure_name(profile, TP_MEASURE_EVENT + i));
+			text, "%s %s%s, ", format_count(number, event.total),
+			tp_profile_measure_name(profile, TP_MEASURE_EVENT + i),
+			why ? " (an estimate)" : "");
 		if (event.window_ns)
 			tp_put_format(
 				text,
@@ -180,30 +236,14 @@ static void add_events(struct facts *facts, const struct tp_profile *profile)
 				event.by_periods ? " and in part " : "");
 		if (event.by_periods || !event.window_ns)
 			tp_put_text(text, "credited by whole periods");
+		if (why)
+			tp_put_format(text, "; %s", why);
 	}
 }
 
-static void warn_of_losses(struct facts *facts)
+static void add_warning_from_log(void *facts, const char *message)
 {
-	const struct tp_account *account = &facts->summary.account;
-	const char *separator = ":";
-	char number[NUMBER_SIZE];
-	struct tp_buffer *text;
-
-	if (!account->lost)
-		return;
-	text = facts_add_warning(facts);
-	tp_put_format(
-		text, "%.1f%% of samples were lost",
-		percent_of(account->lost, account->lost + account->stored));
-	for (unsigned int i = 0; i < TP_NR_LOSSES; i++) {
-		if (!account->lost_by_cause[i])
-			continue;
-		tp_put_format(text, "%s %s %s", separator,
-			      format_count(number, account->lost_by_cause[i]),
-			      tp_loss_name(i));
-		separator = ",";
-	}
+	tp_put_text(facts_add_warning(facts), message);
 }
 
 static void add_rotation(struct facts *facts)
@@ -219,27 +259,54 @@ static void add_rotation(struct facts *facts)
 		text, "%s older samples were rotated out; %s remain",
 		format_count(count, summary->account.rotated_out),
 		format_duration(length, (double)summary->account.duration_ns));
-	if (!summary->last_wall_ns)
-		return;
-	tp_put_text(text, ", from ");
-	put_wall_time(text, summary->first_wall_ns);
-	tp_put_text(text, " to ");
-	put_wall_time(text, summary->last_wall_ns);
-	tp_put_text(text, " UTC");
+	put_wall_period(text, summary);
+}
+
+static void warn_of_blind_spots(struct facts *facts,
+				const struct tp_profile *profile)
+{
+	const uint32_t on_tick = TP_SEGMENT_TICK | TP_SEGMENT_LOW_RES;
+	const struct tp_summary *summary = &facts->summary;
+	double unseen = percent_of(summary->by_context[TICKPROF_CONTEXT_UNSEEN],
+				   summary->all_contexts);
+	double restored =
+		percent_of(summary->restored_idle, summary->all_contexts);
+	const char *cause =
+		"as they ran between two ticks of a dozing CPU; record without --idle-hz";
+	bool unaudited = false;
+
+	tp_vec_for_each(run, &profile->runs) {
+		unaudited |= run->settings.flags & on_tick &&
+			     !(run->settings.flags & TP_SEGMENT_AUDITED);
+		if (!strcmp(run->settings.source, "perf"))
+			cause = "as perf_event may not sample short tasks, setuid programs or the kernel; the driver does";
+	}
+	if (summary->flags & on_tick)
+		cause = "as they ran in lock-step with the kernel's tick";
+	if (unseen >= UNSEEN_WORTH_A_WARNING)
+		tp_put_format(
+			facts_add_warning(facts),
+			"%.1f%% of the time is [unseen]: the kernel's own account gives it to these tasks, but no sample fell in it, %s",
+			unseen, cause);
+	else if (restored >= UNSEEN_WORTH_A_WARNING)
+		tp_put_format(
+			facts_add_warning(facts),
+			"%.1f%% of the time was moved to idle: by the kernel's own account, the samples overcounted tasks that ran in lock-step with its tick",
+			restored);
+	else if (unaudited)
+		tp_put_text(
+			facts_add_warning(facts),
+			"sampled on the kernel's tick, with no account of CPU time to check against: work that runs in lock-step with the tick may be missed or overcounted");
+	if (summary->flags & TP_SEGMENT_LOW_RES)
+		tp_put_text(
+			facts_add(facts, "Note"),
+			"the kernel has no high-resolution timers, so time with interrupts off is seen only where it delays the tick");
 }
 
 static void warn_of_method(struct facts *facts)
 {
 	const struct tp_summary *summary = &facts->summary;
 
-	if (summary->flags & (TP_SEGMENT_TICK | TP_SEGMENT_LOW_RES))
-		tp_put_text(
-			facts_add_warning(facts),
-			"sampled on the kernel's tick: work that runs in lock-step with it may be missed or overcounted");
-	if (summary->flags & TP_SEGMENT_LOW_RES)
-		tp_put_text(
-			facts_add_warning(facts),
-			"the kernel has no high-resolution timers, so time with interrupts off cannot be seen and goes to the code that follows it");
 	if (summary->throttled)
 		tp_put_format(
 			facts_add_warning(facts),
@@ -248,7 +315,9 @@ static void warn_of_method(struct facts *facts)
 	if (summary->flags & TP_SEGMENT_USER_ONLY)
 		tp_put_text(
 			facts_add_warning(facts),
-			"time in the kernel is missing: the recorder was not allowed to see it");
+			summary->flags & TP_SEGMENT_AUDITED ?
+				"the recorder was not allowed to sample the kernel, so time there counts as [unseen]" :
+				"time in the kernel is missing: the recorder was not allowed to see it");
 	if (summary->flags & TP_SEGMENT_NO_KALLSYMS)
 		tp_put_text(
 			facts_add(facts, "Note"),
@@ -282,6 +351,7 @@ static void warn_of_state(struct facts *facts, const struct tp_profile *profile)
 
 int facts_gather(struct facts *facts, const struct tp_profile *profile)
 {
+	const struct tp_log warnings = { add_warning_from_log, facts };
 	int err;
 
 	*facts = (struct facts){ 0 };
@@ -293,11 +363,14 @@ int facts_gather(struct facts *facts, const struct tp_profile *profile)
 	add_samples(facts, profile);
 	add_rotation(facts);
 	add_contexts(facts);
+	add_cost(facts);
 	add_interrupts(facts);
 	add_events(facts, profile);
-	warn_of_losses(facts);
+	warn_of_blind_spots(facts, profile);
+	warn_if_partial(profile, "the profile", &warnings);
 	warn_of_method(facts);
 	warn_of_state(facts, profile);
+	facts_add_script_notes(facts, profile);
 	return facts->spare.failed ? -ENOMEM : 0;
 }
 
@@ -324,15 +397,35 @@ void facts_add_filter(struct facts *facts, const struct tp_query *query,
 	struct tp_buffer *text;
 
 	if (query->arcs ||
-	    (!filter->rules.count && !filter->from_ns && !filter->to_ns))
+	    (!filter->rules.count && !tp_filter_has_range(filter)))
 		return;
+	if (tp_filter_has_range(filter))
+		put_coverage(facts_add(facts, "Range"), profile, filter);
 	text = facts_add(facts, "Filter");
 	tp_put_format(text, "keeps %.1f%% of all %s (",
 		      percent_of(chosen, whole_weight(profile, &facts->summary,
 						      measure)),
 		      tp_profile_measure_name(profile, measure));
 	put_weight(text, measure, chosen);
+	if (measure >= TP_MEASURE_EVENT)
+		tp_put_text(text, ", an estimate");
 	tp_put_text(text, "); the shares below are of that");
+}
+
+bool holds_arguments(const struct tp_profile *profile)
+{
+	tp_vec_for_each(run, &profile->runs)
+		if (strchr(run->settings.command, ' '))
+			return true;
+	return false;
+}
+
+void facts_drop_arguments(struct facts *facts)
+{
+	tp_vec_for_each(fact, &facts->list)
+		if (!strcmp(fact->label, COMMAND_LABEL))
+			fact->text.size =
+				strcspn(tp_buffer_string(&fact->text), " ");
 }
 
 void facts_uninit(struct facts *facts)
@@ -382,23 +475,32 @@ unsigned int facts_print(struct facts *facts, const struct output *output)
 	return lines;
 }
 
-const char *why_empty(const struct tp_profile *profile,
-		      const struct tp_summary *summary)
+static const char *why_empty(const struct tp_profile *profile,
+			     const struct tp_summary *summary)
 {
 	const struct tp_account *account = &summary->account;
 
-	if (summary->samples &&
-	    summary->by_context[TICKPROF_CONTEXT_IDLE] == summary->all_contexts)
+	if (summary->idle && summary->idle == summary->all_contexts)
 		return "the board was idle throughout";
-	if (summary->samples)
+	if (profile->rows.count)
 		return "none matches the filters; 'tickprof report --by process' and '--by image' show what there is";
 	if (account->lost)
 		return "all were lost; record at a lower rate";
 	if (account->rotated_out)
-		return "all were rotated out; record with a larger --max-size";
+		return "all were rotated out; record with a larger --max-size or --ram";
 	if (!profile->runs.count)
 		return "the input holds no recording; run 'tickctl dump' on the board first";
+	if (profile->gaps.list.count)
+		return "the recording ended before any was stored; record again, or run 'tickctl dump' if it is still going";
 	if (summary->flags & TP_SEGMENT_SYSTEM_WIDE)
 		return "sampling ended before the first was stored; record for longer, or run 'tickctl dump' first";
 	return "the command used less CPU time than one sampling period; run it for longer, or raise --hz";
+}
+
+void put_why_empty(struct tp_buffer *text, const struct tp_profile *profile,
+		   const struct tp_summary *summary,
+		   const struct tp_filter *filter)
+{
+	if (!put_why_range_is_empty(text, profile, filter))
+		tp_put_text(text, why_empty(profile, summary));
 }

@@ -3,9 +3,9 @@
 #ifndef TICKPROF_FACTS_H
 #define TICKPROF_FACTS_H
 
-#include "lib/profile/summary.h"
-#include "lib/profile/tree.h"
-#include "utils/tickprof/output.h"
+#include "host/profile/summary.h"
+#include "host/query/tree.h"
+#include "utils/tickprof/views/output.h"
 
 struct fact {
 	const char *label;
@@ -27,17 +27,27 @@ void facts_uninit(struct facts *facts);
 /* Returns the buffer for the new fact's text, good until the next one. */
 struct tp_buffer *facts_add(struct facts *facts, const char *label);
 struct tp_buffer *facts_add_warning(struct facts *facts);
-/* Says how much the query's filter kept, if it has one. */
+/* Says what the query's filter covered and kept, if it has one. */
 void facts_add_filter(struct facts *facts, const struct tp_query *query,
 		      const struct tp_tree *tree);
+
+/*
+ * Whether the facts may hold a recorded command's arguments. Those can be
+ * passwords, so an output with such facts is private.
+ */
+bool holds_arguments(const struct tp_profile *profile);
+/* Leaves only the command's first word. */
+void facts_drop_arguments(struct facts *facts);
 
 /* Returns the number of lines that it took. */
 unsigned int facts_print(struct facts *facts, const struct output *output);
 
 /* Why a profile has no samples, or why a filter leaves none. */
-const char *why_empty(const struct tp_profile *profile,
-		      const struct tp_summary *summary);
+void put_why_empty(struct tp_buffer *text, const struct tp_profile *profile,
+		   const struct tp_summary *summary,
+		   const struct tp_filter *filter);
 
-void put_wall_time(struct tp_buffer *text, uint64_t wall_ns);
+/* ", from DATE to DATE UTC", or nothing if the board knew no date. */
+void put_wall_period(struct tp_buffer *text, const struct tp_summary *summary);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/grid.h"
+#include "utils/tickprof/views/grid.h"
 
 #include <errno.h>
 
@@ -92,6 +92,12 @@ static void fit(struct grid *grid, unsigned int room)
 	}
 }
 
+/* 0: any width will do. */
+static unsigned int room_of(const struct output *output)
+{
+	return output->whole_names ? 0 : output->width;
+}
+
 static void print_cell(const struct grid *grid, size_t cell,
 		       const struct output *output)
 {
@@ -107,7 +113,7 @@ static void print_cell(const struct grid *grid, size_t cell,
 	if (column->kind == COLUMN_NUMBER) {
 		fprintf(output->file, "%*s", (int)(width - needed), "");
 		width = needed;
-	} else if (!output->width) {
+	} else if (!room_of(output)) {
 		width = TP_MAX(TP_MIN(width, MAX_PADDING), needed);
 	}
 	if (style != STYLE_PLAIN)
@@ -127,7 +133,7 @@ int grid_print(struct grid *grid, const struct output *output)
 	if (grid->text.failed) {
 		status = fail_errno(-ENOMEM);
 	} else if (grid->columns.count) {
-		fit(grid, output->width);
+		fit(grid, room_of(output));
 		for (size_t i = 0; i < grid->cells.count; i++)
 			print_cell(grid, i, output);
 	}
@@ -135,6 +141,13 @@ int grid_print(struct grid *grid, const struct output *output)
 	tp_vec_free(&grid->cells);
 	tp_buffer_free(&grid->text);
 	return status;
+}
+
+const char *options_for_all_rows(bool has_threshold, bool has_limit)
+{
+	if (!has_threshold)
+		return "--limit 0";
+	return has_limit ? "--threshold 0 --limit 0" : "--threshold 0";
 }
 
 uint32_t rows_that_fit(const struct output *output, unsigned int used)

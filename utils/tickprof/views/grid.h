@@ -8,7 +8,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/vec.h"
-#include "utils/tickprof/output.h"
+#include "utils/tickprof/views/output.h"
 
 enum column_kind {
 	COLUMN_NUMBER, /* right-aligned, and never cut */
@@ -39,6 +39,8 @@ void grid_percent(struct grid *grid, uint64_t part, uint64_t whole);
 /* Prints and frees it. Returns 0 or the status to exit with. */
 int grid_print(struct grid *grid, const struct output *output);
 
+/* The options that show every row, when some are hidden. */
+const char *options_for_all_rows(bool has_threshold, bool has_limit);
 /* How many rows to show by default, under a header of `used` lines. */
 uint32_t rows_that_fit(const struct output *output, unsigned int used);
 

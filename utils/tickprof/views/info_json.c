@@ -1,7 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Programs read these keys: add to them, but never rename or drop one. */
+#include "utils/tickprof/views/info_json.h"
+
+#include "host/query/missing.h"
 #include "lib/base/text.h"
-#include "utils/tickprof/info.h"
+#include "utils/tickprof/views/output.h"
+#include "utils/tickprof/views/stack_end.h"
+
+static const char *image_kind_name(uint32_t kind)
+{
+	static const char *const names[] = {
+		[TICKPROF_IMAGE_NONE] = "none",
+		[TICKPROF_IMAGE_FILE] = "file",
+		[TICKPROF_IMAGE_KERNEL] = "kernel",
+		[TICKPROF_IMAGE_MODULE] = "module",
+		[TICKPROF_IMAGE_ANON] = "anon",
+		[TICKPROF_IMAGE_VDSO] = "vdso",
+	};
+
+	return kind < ARRAY_SIZE(names) ? names[kind] : "other";
+}
 
 static const char *common_source(const struct tp_profile *profile)
 {
@@ -17,14 +35,6 @@ static const char *common_source(const struct tp_profile *profile)
 
 static void write_account(struct json *json, const struct tp_summary *summary)
 {
-	static const char *const causes[TP_NR_LOSSES] = {
-		[TP_LOSS_RING_FULL] = "ring_full",
-		[TP_LOSS_NO_REGS] = "no_regs",
-		[TP_LOSS_BAD_RECORD] = "bad_record",
-		[TP_LOSS_WRITER] = "writer",
-		[TP_LOSS_OTHER] = "other",
-		[TP_LOSS_DAMAGE] = "damage",
-	};
 	const struct tp_account *account = &summary->account;
 
 	json_uint(json, "taken", account->taken);
@@ -39,14 +49,45 @@ static void write_account(struct json *json, const struct tp_summary *summary)
 	json_uint(json, "periods", summary->periods);
 	json_uint(json, "time_ns", summary->time_ns);
 	json_uint(json, "throttled", summary->throttled);
-	json_uint(json, "resolved_late", summary->late);
+	if (account->costed_ns)
+		json_double(json, "own_cost_percent",
+			    percent_of(account->cost_ns, account->costed_ns));
+	else
+		json_string(json, "own_cost_percent", NULL);
+	json_uint(json, "resolved_late", summary->deferred);
 	json_uint(json, "segments", account->nr_segments);
 	json_uint(json, "first_wall_ns", summary->first_wall_ns);
 	json_uint(json, "last_wall_ns", summary->last_wall_ns);
 	json_begin_object(json, "lost_by_cause");
 	for (size_t i = 0; i < TP_NR_LOSSES; i++)
-		json_uint(json, causes[i], account->lost_by_cause[i]);
+		json_uint(json, tp_loss_key(i), account->lost_by_cause[i]);
 	json_end_object(json);
+}
+
+static void write_gaps(struct json *json, const struct tp_profile *profile)
+{
+	char text[TP_GAP_TEXT_SIZE];
+
+	json_bool(json, "partial",
+		  profile->gaps.list.count || profile->account.lost);
+	json_begin_array(json, "gaps");
+	tp_vec_for_each(gap, &profile->gaps.list) {
+		struct tp_range range = tp_gap_range(gap);
+
+		json_begin_object(json, NULL);
+		json_string(json, "kind", tp_gap_kind_name(gap->kind));
+		json_uint(json, "from_ns", range.from_ns);
+		if (gap->flags & TP_GAP_OPEN_END)
+			json_string(json, "to_ns", NULL);
+		else
+			json_uint(json, "to_ns", range.to_ns);
+		json_uint(json, "duration_ns", gap->end_ns - gap->start_ns);
+		json_uint(json, "samples", gap->samples);
+		json_bool(json, "empty", gap->flags & TP_GAP_EMPTY);
+		json_string(json, "text", tp_gap_describe(gap, text));
+		json_end_object(json);
+	}
+	json_end_array(json);
 }
 
 static void write_shares(struct json *json, const struct tp_summary *summary)
@@ -126,6 +167,8 @@ static void write_events(struct json *json, const struct tp_profile *profile)
 		json_string(json, "name", event->name);
 		json_string(json, "alias", event->alias);
 		json_uint(json, "total", total.total);
+		json_bool(json, "exact",
+			  !tp_event_why_estimated(profile, i, NULL));
 		json_string(json, "method",
 			    total.window_ns ? "window" : "period");
 		json_uint(json, "window_ns", total.window_ns);
@@ -190,6 +233,7 @@ int write_info_json(struct json *json, const char *key,
 	json_begin_object(json, key);
 	json_string(json, "source", common_source(profile));
 	write_account(json, &facts->summary);
+	write_gaps(json, profile);
 	write_shares(json, &facts->summary);
 	write_state(json, &facts->summary);
 	write_events(json, profile);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/labels.h"
+#include "utils/tickprof/views/labels.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -37,32 +37,6 @@ bool parse_keys(const char *option, const char *text, struct key_list *list)
 	return true;
 }
 
-static void put_group(struct tp_buffer *text, const struct tp_profile *profile,
-		      enum tp_key key, const struct tp_group *group)
-{
-	if (key == TP_KEY_PROCESS)
-		tp_put_format(text, "%s (%u)",
-			      profile->processes.items[group->process].name,
-			      profile->processes.items[group->process].pid);
-	else if (key == TP_KEY_THREAD)
-		tp_put_format(text, "%s (%u)",
-			      profile->tasks.items[group->task].comm,
-			      profile->tasks.items[group->task].tid);
-	else if (key == TP_KEY_COMM)
-		tp_put_text(text, group->comm);
-	else if (key == TP_KEY_APPLICATION && group->application != TP_NONE)
-		tp_put_text(text,
-			    profile->images.items[group->application].name);
-	else if (key == TP_KEY_CPU && group->cpu != TP_NONE)
-		tp_put_format(text, "%u", group->cpu);
-	else if (key == TP_KEY_CONTEXT)
-		tp_put_text(text, tp_context_name(group->context));
-	else if (key == TP_KEY_CUT)
-		tp_put_text(text, group->cut ? "cut" : "complete");
-	else
-		tp_put_text(text, "-");
-}
-
 /* Two builds or two paths may share a name; then the build id must show. */
 static void put_image(struct tp_buffer *text, const struct tp_profile *profile,
 		      uint32_t index)
@@ -79,6 +53,31 @@ static void put_image(struct tp_buffer *text, const struct tp_profile *profile,
 	tp_put_hex(text, id->data, TP_MIN(id->size, 3));
 }
 
+static void put_group(struct tp_buffer *text, const struct tp_profile *profile,
+		      enum tp_key key, const struct tp_group *group)
+{
+	if (key == TP_KEY_PROCESS)
+		tp_put_format(text, "%s (%u)",
+			      profile->processes.items[group->process].name,
+			      profile->processes.items[group->process].pid);
+	else if (key == TP_KEY_THREAD)
+		tp_put_format(text, "%s (%u)",
+			      profile->tasks.items[group->task].comm,
+			      profile->tasks.items[group->task].tid);
+	else if (key == TP_KEY_COMM)
+		tp_put_text(text, group->comm);
+	else if (key == TP_KEY_APPLICATION)
+		put_image(text, profile, group->application);
+	else if (key == TP_KEY_CPU && group->cpu != TP_NONE)
+		tp_put_format(text, "%u", group->cpu);
+	else if (key == TP_KEY_CONTEXT)
+		tp_put_text(text, tp_context_name(group->context));
+	else if (key == TP_KEY_CUT)
+		tp_put_text(text, group->cut ? "cut" : "complete");
+	else
+		tp_put_text(text, "-");
+}
+
 static void put_source(struct tp_buffer *text, const struct tp_profile *profile,
 		       enum tp_key key, const struct tp_place *place)
 {
@@ -92,10 +91,11 @@ static void put_source(struct tp_buffer *text, const struct tp_profile *profile,
 			      place->line);
 }
 
-static void put_place(struct tp_buffer *text, const struct tp_profile *profile,
-		      enum tp_key key, const struct tp_place *place)
+static void put_place(struct tp_buffer *text, const struct tp_tree *tree,
+		      enum tp_key key, uint32_t index)
 {
-	const struct tp_profile_function *function;
+	const struct tp_place *place = &tree->places.items[index];
+	const struct tp_profile *profile = tree->profile;
 	const struct tp_profile_frame *frame;
 
 	switch (key) {
@@ -109,9 +109,8 @@ static void put_place(struct tp_buffer *text, const struct tp_profile *profile,
 			put_image(text, profile, place->image);
 		break;
 	case TP_KEY_SYMBOL:
-		function = &profile->functions.items[place->function];
-		tp_put_text(text, function->name);
-		if (function->inlined)
+		tp_put_text(text, tp_place_name(tree, index));
+		if (place_function(tree, index)->inlined)
 			tp_put_text(text, " (inlined)");
 		break;
 	case TP_KEY_ADDRESS:
@@ -130,7 +129,7 @@ void put_label(struct tp_buffer *text, const struct tp_tree *tree,
 	       enum tp_key key, uint32_t group, uint32_t place)
 {
 	if (key & TP_FRAME_KEYS)
-		put_place(text, tree->profile, key, &tree->places.items[place]);
+		put_place(text, tree, key, place);
 	else
 		put_group(text, tree->profile, key, &tree->groups.items[group]);
 }

@@ -3,10 +3,12 @@
 #ifndef TICKPROF_LABELS_H
 #define TICKPROF_LABELS_H
 
-#include "lib/profile/tree.h"
-#include "utils/tickprof/grid.h"
+#include "host/query/tree.h"
+#include "utils/tickprof/views/grid.h"
 
 #define MAX_KEYS 12
+/* The outermost frame of a stack that was cut. */
+#define TRUNCATED_LABEL "[truncated]"
 
 struct key_list {
 	unsigned int count;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utils/tickprof/output.h"
+#include "utils/tickprof/views/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,15 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
 
 #include "lib/base/io.h"
+#include "lib/base/macros.h"
 #include "lib/base/text.h"
-#include "lib/samplefile/reader.h"
 #include "utils/common/message.h"
-#include "utils/tickprof/progress.h"
+#include "utils/tickprof/views/progress.h"
 
 #define DEFAULT_WIDTH 80
 #define DEFAULT_HEIGHT 24
@@ -42,103 +41,63 @@ static void open_terminal(struct output *output)
 		!(no_colour && *no_colour) && !(kind && !strcmp(kind, "dumb"));
 }
 
-/* Devices, pipes and links are written in place, as a shell would. */
-static int open_file(struct output *output, mode_t mode)
-{
-	struct stat old = { .st_mode = S_IFREG | mode };
-	int fd, err;
-
-	lstat(output->path, &old);
-	if (!S_ISREG(old.st_mode)) {
-		output->file = fopen(output->path, "we");
-		return output->file ? 0 : -errno;
-	}
-	err = tp_format_path(output->temporary, "%s.%ld.part", output->path,
-			     (long)getpid());
-	if (err)
-		return err;
-	fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-		  old.st_mode & 0777);
-	if (fd < 0)
-		return -errno;
-	output->file = fdopen(fd, "w");
-	if (output->file)
-		return 0;
-	close(fd);
-	unlink(output->temporary);
-	return -ENOMEM;
-}
-
-static bool holds_samples(const char *path)
-{
-	uint8_t start[64];
-	struct stat status;
-	ssize_t size;
-	int fd;
-
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return false;
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	size = tp_read_all(fd, start, sizeof(start));
-	close(fd);
-	return size > 0 && tp_samplefile_recognise(start, (size_t)size);
-}
-
 static int fail_to_write(const struct output *output, int err)
 {
-	progress_end();
-	print_error("cannot write %s: %s; choose another place with -o",
-		    output->path ? output->path : "standard output",
-		    strerror(-err));
-	return EXIT_FAILURE;
+	if (!output->path)
+		return print_failure(
+			"cannot write standard output: %s; redirect it to another place",
+			strerror(-err));
+	return print_failure(
+		"cannot write %s: %s; choose another place with -o",
+		output->path, strerror(-err));
 }
 
-static int open_path(struct output *output, const char *path, mode_t mode)
+int output_open_file(struct output *output, const char *path, bool private,
+		     unsigned int replaceable)
 {
-	int err;
+	enum precious contents = precious_contents(path);
+	int err, fd;
 
 	*output = (struct output){ .path = path };
-	err = open_file(output, mode);
-	return err ? fail_to_write(output, err) : 0;
+	if (contents & ~replaceable)
+		return print_failure(
+			"%s %s, which would be lost; give -o another name, or remove it first",
+			path, precious_description(contents));
+	err = result_file_open(&output->result, path, private);
+	if (err)
+		return fail_to_write(output, err);
+	/* Closing the stream tells of errors, and must come before the name. */
+	fd = fcntl(output->result.fd, F_DUPFD_CLOEXEC, 0);
+	output->file = fd < 0 ? NULL : fdopen(fd, "w");
+	if (output->file)
+		return 0;
+	err = -errno;
+	if (fd >= 0)
+		close(fd);
+	result_file_discard(&output->result);
+	return fail_to_write(output, err);
 }
 
-static int open_result(struct output *output, const char *path, mode_t mode)
+int output_open_for(struct output *output, const char *path, bool private,
+		    unsigned int replaceable)
 {
-	*output = (struct output){ .file = stdout };
 	signal(SIGPIPE, on_broken_pipe);
-	if (!path || !strcmp(path, "-")) {
-		/* Behind a pipe there may be a pager on the same terminal. */
-		progress_end();
-		if (isatty(STDOUT_FILENO))
-			open_terminal(output);
-		return 0;
-	}
-	/* `export -o profile.tprof` is an easy slip. */
-	if (holds_samples(path)) {
-		progress_end();
-		print_error(
-			"%s holds samples, which would be lost; give -o another name",
-			path);
-		return EXIT_FAILURE;
-	}
-	return open_path(output, path, mode);
+	if (path && strcmp(path, "-") != 0)
+		return output_open_file(output, path, private, replaceable);
+	*output = (struct output){ .file = stdout };
+	/* Behind a pipe there may be a pager on the same terminal. */
+	progress_end();
+	if (isatty(STDOUT_FILENO))
+		open_terminal(output);
+	/* This fails for another user's file, which that user handed to us. */
+	if (private)
+		tp_keep_to_owner(STDOUT_FILENO);
+	return 0;
 }
 
 int output_open(struct output *output, const char *path)
 {
-	return open_result(output, path, 0666);
-}
-
-int output_open_private(struct output *output, const char *path)
-{
-	return open_result(output, path, 0600);
-}
-
-int output_open_copy(struct output *output, const char *path)
-{
-	return open_path(output, path, 0600);
+	return output_open_for(output, path, false, PRECIOUS_NOTHING);
 }
 
 int output_close(struct output *output, int status)
@@ -151,12 +110,10 @@ int output_close(struct output *output, int status)
 		err = -errno;
 	if (reader_left)
 		err = 0;
-	if (*output->temporary) {
-		if (!err && !status && rename(output->temporary, output->path))
-			err = -errno;
-		if (err || status)
-			unlink(output->temporary);
-	}
+	if (output->path && (err || status))
+		result_file_discard(&output->result);
+	else if (output->path)
+		err = result_file_commit(&output->result);
 	return err && !status ? fail_to_write(output, err) : status;
 }
 
@@ -238,20 +195,38 @@ void output_text(const struct output *output, const char *text)
 	write_columns(output->file, text, 0, UINT_MAX);
 }
 
+/* The width of "::name" and all after it, in "scope<T>::name(int)", or 0. */
+static unsigned int own_name_width(const char *text)
+{
+	const char *own = "";
+	int depth = 0;
+
+	for (; *text && !tp_starts_with(own, "::operator"); text++) {
+		depth += (*text == '<' || *text == '(') -
+			 (*text == '>' || *text == ')');
+		if (!depth && tp_starts_with(text, "::"))
+			own = text;
+	}
+	return text_width(own);
+}
+
 void output_field(const struct output *output, const char *text,
 		  unsigned int width, bool pad)
 {
-	unsigned int whole = text_width(text), written, tail;
+	unsigned int whole = text_width(text), written;
 
 	if (whole <= width || width <= ELLIPSIS_WIDTH) {
 		written = write_columns(output->file, text, 0, width);
 	} else {
-		tail = (width - ELLIPSIS_WIDTH) / 3;
-		written = write_columns(output->file, text, 0,
-					width - ELLIPSIS_WIDTH - tail);
+		unsigned int room = width - ELLIPSIS_WIDTH;
+		unsigned int own = own_name_width(text);
+		unsigned int tail = TP_MAX(room / 3, TP_MIN(own, room));
+		unsigned int from = whole - TP_MAX(tail, own);
+
+		written = write_columns(output->file, text, 0, room - tail);
 		fputs(ELLIPSIS, output->file);
-		written += ELLIPSIS_WIDTH + write_columns(output->file, text,
-							  whole - tail, whole);
+		written += ELLIPSIS_WIDTH +
+			   write_columns(output->file, text, from, from + tail);
 	}
 	if (pad)
 		fprintf(output->file, "%*s", (int)(width - written), "");
@@ -289,11 +264,24 @@ const char *format_duration(char text[NUMBER_SIZE], double ns)
 	return text;
 }
 
+const char *format_moment(char text[NUMBER_SIZE], uint64_t ns)
+{
+	uint64_t ms =
+		ns / TP_NS_PER_MS + (ns % TP_NS_PER_MS >= TP_NS_PER_MS / 2);
+	int length = snprintf(text, NUMBER_SIZE, "%" PRIu64 ".%03u", ms / 1000,
+			      (unsigned int)(ms % 1000));
+
+	while (text[length - 1] == '0')
+		length--;
+	if (text[length - 1] == '.')
+		length--;
+	snprintf(text + length, NUMBER_SIZE - (size_t)length, " s");
+	return text;
+}
+
 void print_errno(int err)
 {
-	progress_end();
-	if (err == -ENOMEM)
-		print_error("out of memory; read fewer inputs at once");
-	else
-		print_error("%s", strerror(-err));
+	print_error("%s", err == -ENOMEM ?
+				  "out of memory; read fewer inputs at once" :
+				  strerror(-err));
 }

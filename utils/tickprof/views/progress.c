@@ -3,7 +3,7 @@
  * A timer signal draws the line, so that slow work anywhere, even inside
  * libbfd, shows without knowing of it.
  */
-#include "utils/tickprof/progress.h"
+#include "utils/tickprof/views/progress.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -69,6 +69,7 @@ void progress_stage(const char *stage)
 		return;
 	if (!current_stage) {
 		seconds = 0;
+		wipe_before_messages(wipe);
 		sigaction(SIGALRM, &action, NULL);
 		set_timer(1);
 	}
@@ -83,11 +84,3 @@ void progress_end(void)
 	set_timer(0);
 	wipe();
 }
-
-static void warn(void *data, const char *message)
-{
-	wipe();
-	print_warning("%s", message);
-}
-
-const struct tp_log progress_log = { .warn = warn };

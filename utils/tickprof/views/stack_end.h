@@ -1,23 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What `tickprof info` shares with its JSON form, and that with the export. */
-#ifndef TICKPROF_INFO_H
-#define TICKPROF_INFO_H
+/* Why a stack ended where it did, and what would let it go further. */
+#ifndef TICKPROF_STACK_END_H
+#define TICKPROF_STACK_END_H
 
-#include "utils/tickprof/facts.h"
-#include "utils/tickprof/json.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 struct stack_end {
-	const char *key;
+	const char *key; /* for JSON */
 	const char *cause;
 	const char *remedy;
 };
 
-/* `reason` is at most TICKPROF_NR_ENDS. */
+/* `reason` is an enum tickprof_stack_end, or TICKPROF_NR_ENDS for any other. */
 struct stack_end describe_stack_end(uint32_t reason, bool in_kernel);
-const char *image_kind_name(uint32_t kind);
-
-/* Writes one object. Returns 0 or a negative errno. */
-int write_info_json(struct json *json, const char *key,
-		    const struct tp_profile *profile, struct facts *facts);
 
 #endif

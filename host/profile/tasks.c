@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Sorts the tasks that a loader adds into processes. */
+#include "host/profile/private.h"
+
+static uint32_t intern_process(struct tp_profile *profile,
+			       const struct tp_profile_process *process)
+{
+	const uint64_t key[] = {
+		(uintptr_t)process->name,
+		tp_key_pair(process->pid, process->application),
+	};
+
+	return tp_intern_push(&profile->priv->process_ids, key, sizeof(key),
+			      &profile->processes, *process);
+}
+
+static bool may_run(const struct tp_profile_process *process,
+		    uint32_t application)
+{
+	return process->application == application ||
+	       process->application == TP_NONE || application == TP_NONE;
+}
+
+/*
+ * Several processes may have had one pid. Returns the one that a task belongs
+ * to, or TP_NONE if an exec began a new one. Tasks arrive in no strict order,
+ * so the owner need not be the latest.
+ */
+static uint32_t find_owner(const struct tp_profile *profile, uint32_t latest,
+			   bool leads, const struct tp_profile_process *wanted)
+{
+	for (uint32_t at = latest; at != TP_NONE;) {
+		const struct tp_profile_process *process =
+			&profile->processes.items[at];
+		bool same_program = wanted->application != TP_NONE &&
+				    process->application == wanted->application;
+
+		if (may_run(process, wanted->application) &&
+		    (!leads || process->name == wanted->name ||
+		     ((at == latest || same_program) && !process->has_leader)))
+			return at;
+		at = process->earlier;
+	}
+	return TP_NONE;
+}
+
+/*
+ * A process is named after its first thread, or until that one is sampled,
+ * after any other. Idle tasks all have pid 0, so they are told apart by name.
+ */
+static uint32_t find_process(struct tp_profile *profile, uint32_t tid,
+			     struct tp_profile_process wanted)
+{
+	/* [unseen] time has tid 0 and the process's name, like a leader. */
+	bool leads = tid == wanted.pid || !tid;
+	struct tp_profile_process *process;
+	uint32_t *latest, owner;
+
+	if (!wanted.pid)
+		return intern_process(profile, &wanted);
+	latest = tp_map_at(&profile->priv->process_of_pid, wanted.pid);
+	if (!latest)
+		return TP_NONE;
+	owner = find_owner(profile, *latest, leads, &wanted);
+	if (owner == TP_NONE) {
+		wanted.earlier = *latest;
+		owner = *latest = intern_process(profile, &wanted);
+	}
+	if (owner == TP_NONE)
+		return TP_NONE;
+	process = &profile->processes.items[owner];
+	if (leads)
+		process->name = wanted.name;
+	process->has_leader |= leads;
+	if (process->application == TP_NONE)
+		process->application = wanted.application;
+	/* If the program is unknown, later threads join this leader. */
+	if (tid == wanted.pid && process->application == TP_NONE)
+		*latest = owner;
+	return owner;
+}
+
+uint32_t tp_profile_add_task(struct tp_profile *profile,
+			     const struct tp_task *task, uint32_t application)
+{
+	const struct tp_profile_process process = {
+		.name = tp_profile_string(profile, task->comm),
+		.pid = task->pid,
+		.earlier = TP_NONE,
+		.application = application == TP_NONE ?
+				       TP_NONE :
+				       profile->images.items[application].build,
+	};
+	struct tp_profile_task new = { .comm = process.name, .tid = task->tid };
+	uint64_t key[2];
+
+	if (!new.comm)
+		return TP_NONE;
+	new.process = find_process(profile, task->tid, process);
+	if (new.process == TP_NONE)
+		return TP_NONE;
+	key[0] = (uintptr_t) new.comm;
+	key[1] = tp_key_pair(new.tid, new.process);
+	return tp_intern_push(&profile->priv->task_ids, key, sizeof(key),
+			      &profile->tasks, new);
+}
