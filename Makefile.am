@@ -19,7 +19,7 @@ noinst_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =
 # Whole folders, so that a new test, page or driver file needs no line here.
-EXTRA_DIST = COPYING.LIB kernel man
+EXTRA_DIST = CHANGELOG.md COPYING.LIB include kernel man portable
 
 noinst_LIBRARIES = libboard.a
 libboard_a_SOURCES =
@@ -30,6 +30,25 @@ endif
 
 board_ldadd = libcommon.a libboard.a
 host_ldadd = libcommon.a libhost.a libboard.a $(HOST_LIBS)
+
+# A board's programs are compiled for size, but for the files that most samples
+# or most learning pass through.
+hot_files = daemon/recorder $(addprefix daemon/source/driver/,rings samples) \
+	$(addprefix daemon/unwind/,backlog rulebook walk) \
+	$(addprefix lib/base/,crc32 intern) \
+	$(addprefix lib/samplefile/,sums writer) \
+	$(addprefix lib/unwind/analysis/,code proof skim) \
+	portable/step/step
+override CFLAGS += $(if $(filter $(hot_files:=.o),$@),,$(SIZE_CFLAGS))
+# Code that neither takes samples nor finds rules may give up more speed for size.
+# The kit sets CONTROL_CFLAGS.
+control_files = utils/% oprofile/% daemon/audit/% daemon/store/% \
+	$(addprefix daemon/,$(addsuffix .o,agenda board main profiler requests segment \
+		server images/kernel source/driver/boot source/driver/events \
+		source/perf/events source/perf/kallsyms source/perf/pace)) \
+	$(addprefix lib/samplefile/,account.o gaps.o reader.o) \
+	$(addprefix lib/,control/% device/% events/% options/% session/% settings/%)
+override CFLAGS += $(if $(filter $(control_files),$@),$(CONTROL_CFLAGS))
 
 # LINK:PROGRAM, for --enable-oprofile-names.
 oprofile_links =
@@ -42,23 +61,28 @@ include lib/control/local.mk
 include lib/device/local.mk
 include lib/elf/local.mk
 include lib/events/local.mk
+include lib/jit/local.mk
+include lib/options/local.mk
 include lib/samplefile/local.mk
 include lib/session/local.mk
 include lib/settings/local.mk
-include lib/symbols/local.mk
+include host/symbols/local.mk
 include lib/transfer/local.mk
 include lib/unwind/local.mk
-include lib/unwind/step.mk
-include lib/oprofile/local.mk
-include lib/profile/local.mk
+include portable/local.mk
+include oprofile/files/local.mk
+include host/profile/local.mk
+include host/query/local.mk
+include host/input/local.mk
 include utils/common/local.mk
 include utils/tickprof/local.mk
 include libtickprof/local.mk
 include utils/tickprof/live/local.mk
-include utils/tickprof/oprofile/local.mk
+include oprofile/report/local.mk
 include daemon/local.mk
 include utils/tickctl/local.mk
-include utils/tickctl/oprofile/local.mk
+include utils/tickcheck/local.mk
+include oprofile/control/local.mk
 include packaging/local.mk
 include scripts/dev/local.mk
 include tests/unit/local.mk

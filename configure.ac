@@ -3,7 +3,7 @@ AC_PREREQ([2.69])
 AC_INIT([tickprof], [0.1.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AC_CONFIG_SRCDIR([kernel/uapi/tickprof.h])
+AC_CONFIG_SRCDIR([include/uapi/tickprof.h])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
@@ -23,14 +23,14 @@ TP_SWITCH([werror], [no], [treat compiler warnings as errors])
 TP_SWITCH([sanitizers], [no], [build with ASan and UBSan])
 
 TP_COMPILER_FLAGS
+AS_IF([test "$enable_host_tools" = no], [TP_LARGE_TIME])
 
 AS_IF([test "$enable_host_tools" = yes], [
-	TP_HOST_MODULE([popt], [libpopt-dev])
 	TP_HOST_MODULE([libelf], [libelf-dev])
 	TP_HOST_MODULE([libdw], [libdw-dev])
 	TP_HOST_MODULE([ncursesw], [libncurses-dev])
 	TP_HOST_MODULE([zlib], [zlib1g-dev])
-	TP_HOST_MODULE([liblzma], [liblzma-dev])
+	TP_HOST_MODULE([libarchive], [libarchive-dev])
 	TP_HOST_MODULE([libzstd], [libzstd-dev])
 	TP_BINUTILS
 	HOST_LIBS="$HOST_LIBS -lm"

@@ -1,18 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# Completion for tickprof and tickctl. Verbs and options are taken from --help,
-# so that they cannot fall behind the programs.
+# Completion for tickprof and tickctl. Verbs, options and their choices are taken
+# from --help, which the programs print from their tables of options.
 
-# Prints the values that an option takes, if they are few.
+# _tickprof_options PROGRAM VERB: a line for each option, as "-o --output FILE".
+_tickprof_options() {
+	"$1" "$2" --help 2>/dev/null | sed -n '/^  -/ { s/^  //; s/  .*//; s/, / /; p; }'
+}
+
+# _tickprof_choices PROGRAM VERB OPTION: its values, if they are a list of words.
 _tickprof_choices() {
-	case $1 in
-	--format) echo folded html pprof callgrind speedscope gmon json ;;
-	--source) echo auto driver perf ;;
-	--unwind) echo auto fp ;;
-	--spans) echo irq softirq syscall kvm ;;
-	--context) echo user kernel softirq irqs-off idle ;;
-	--event) echo cycles instructions ;;
-	esac
+	local line
+
+	[[ $3 != --event ]] || echo cycles instructions
+	while read -r line; do
+		[[ $3 == -* && " $line" == *" $3 "*\|* ]] || continue
+		tr '|' '\n' <<<"${line##* }" | grep '^[[:lower:]]'
+	done < <(_tickprof_options "$1" "$2")
 }
 
 _tickprof() {
@@ -27,10 +31,9 @@ _tickprof() {
 	if ((COMP_CWORD == 1)); then
 		choices=$("$program" --help | sed -n 's/^  \([a-z]*\)  .*/\1/p')
 	elif [[ $word == -* ]]; then
-		choices=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
-			grep -E '^ +-|^Usage' | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+		choices=$(_tickprof_options "$program" "${COMP_WORDS[1]}" | grep -oE -- '--[a-z-]+')
 	else
-		choices=$(_tickprof_choices "$previous")
+		choices=$(_tickprof_choices "$program" "${COMP_WORDS[1]}" "$previous")
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -46,6 +46,112 @@ check_tree() {
 	fi
 }
 
+# Sets release.
+check_version() {
+	release=$(sed -n 's/^#define UTS_RELEASE "\(.*\)"/\1/p' \
+		"$KDIR/include/generated/utsrelease.h")
+	case $release in
+	[0-3].* | 4.[0-3].*)
+		die "This kernel is Linux $release, and the driver needs 4.4 or later." \
+			"With CONFIG_PERF_EVENTS, 'tickctl record --source perf' needs no driver:" \
+			"build the programs with ./configure --disable-host-tools --host=TRIPLE."
+		;;
+	esac
+	# Only architectures that can do without an MMU are sure to name the option.
+	! grep -qx '# CONFIG_MMU is not set' "$KDIR/.config" ||
+		die "This kernel runs without an MMU, and samples are tied to mapped files." \
+			"tickprof cannot serve it."
+}
+
+# Prints the settings with which make builds a module as the kernel was built.
+compiler_settings() {
+	enabled CC_IS_CLANG || return 0
+	if [ -n "${LLVM:-}" ] || enabled LD_IS_LLD; then
+		printf 'LLVM=%s' "${LLVM:-1}"
+	else
+		printf 'CC=clang'
+	fi
+	if enabled AS_IS_LLVM; then
+		echo ' LLVM_IAS=1'
+	elif enabled AS_IS_GNU; then
+		echo ' LLVM_IAS=0'
+	fi
+}
+
+# llvm_tool NAME: as Kbuild finds it. LLVM is 1, a suffix or a folder.
+llvm_tool() {
+	case ${LLVM:-} in
+	*/) echo "$LLVM$1" ;;
+	-*) echo "$1$LLVM" ;;
+	*) echo "$1" ;;
+	esac
+}
+
+# module_tool nm|objcopy|strip: the one that goes with the kernel's linker.
+module_tool() {
+	case $(compiler_settings) in
+	LLVM=*) llvm_tool "llvm-$1" ;;
+	*) echo "$CROSS_COMPILE$1" ;;
+	esac
+}
+
+check_clang() {
+	tools="$(llvm_tool clang) $(module_tool nm) $(module_tool strip)"
+	tools="$tools $(module_tool objcopy)"
+	! enabled LD_IS_LLD || tools="$tools $(llvm_tool ld.lld)"
+	for tool in $tools; do
+		command -v "$tool" >/dev/null ||
+			die "This kernel was built by clang, and there is no $tool." \
+				"Install clang, lld and llvm, or name them as for the kernel's own" \
+				"build: LLVM=-VERSION or LLVM=FOLDER/."
+	done
+}
+
+check_gcc() {
+	gcc=${CROSS_COMPILE}gcc
+	machine=$("$gcc" -dumpmachine 2>/dev/null) ||
+		die "There is no compiler $gcc." \
+			"CROSS_COMPILE is its name without 'gcc', as in arm-linux-gnueabihf-."
+	# shellcheck disable=SC2254 # it is a pattern
+	case $machine in
+	${wanted#* }) ;;
+	*)
+		die "The kernel is for $ARCH, but $gcc compiles for $machine." \
+			"Set CROSS_COMPILE as for the kernel's own build."
+		;;
+	esac
+	version=$(($(echo '__GNUC__ * 10000 + __GNUC_MINOR__ * 100 + __GNUC_PATCHLEVEL__' |
+		"$gcc" -E -P -x c -)))
+	[ "$version" -ge 50000 ] ||
+		die "$gcc is older than gcc 5, and cannot read the kernel's headers as C11." \
+			"Set CROSS_COMPILE to a newer one. It need not be the kernel's own."
+	built_by=$(option GCC_VERSION)
+	if [ -n "$(find "$KDIR/scripts/gcc-plugins/" -name '*.so' 2>/dev/null)" ] &&
+		enabled GCC_PLUGINS && [ "${built_by:-$version}" != "$version" ]; then
+		die "This kernel's compiler plugins (CONFIG_GCC_PLUGINS) load only into" \
+			"the gcc that built it, whose CONFIG_GCC_VERSION is $built_by. That of" \
+			"$gcc is $version. Set CROSS_COMPILE as for the kernel's own build."
+	fi
+}
+
+# Sets ARCH.
+check_kernel_compiler() {
+	wanted=$(kernel_architecture)
+	ARCH=${ARCH:-${wanted% *}}
+	if enabled CC_IS_CLANG; then
+		check_clang
+	else
+		check_gcc
+	fi
+	# Headers from a board often come with tools that run only there.
+	status=0
+	"$KDIR/scripts/mod/modpost" '-?' >/dev/null 2>&1 || status=$?
+	if [ $status = 126 ] || [ $status = 127 ]; then
+		die "$KDIR/scripts/mod/modpost does not run on this machine." \
+			"Run 'make modules_prepare' there, with the kernel's ARCH and CROSS_COMPILE."
+	fi
+}
+
 # advise OPTION COST
 advise() {
 	enabled "$1" || say "note: without CONFIG_$1, $2."
@@ -103,7 +209,7 @@ check_symbol_list() {
 # check_imports MODULE: does the kernel export all that it needs?
 check_imports() {
 	[ -s "$KDIR/Module.symvers" ] || return 0
-	"${CROSS_COMPILE}nm" -u "$1" | awk '$1 == "U" { print $2 }' >"$work/imports"
+	"$(module_tool nm)" -u "$1" | awk '$1 == "U" { print $2 }' >"$work/imports"
 	missing=$(awk 'NR == FNR { exported[$2]; next }
 		!($1 in exported) && $1 !~ /^(_GLOBAL_OFFSET_TABLE_|\.TOC\.)$/' \
 		"$KDIR/Module.symvers" "$work/imports")

@@ -8,9 +8,9 @@ apt_mirror() {
 	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
 }
 
-apt_sources() {
-	local suite=$1 kind=$2 mirror security
-	local key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+# Prints the address of the machine's Debian, which apt knows once it has lists.
+apt_need_mirror() {
+	local mirror
 
 	mirror=$(apt_mirror Debian)
 	if [[ -z $mirror ]]; then
@@ -18,6 +18,14 @@ apt_sources() {
 		mirror=$(apt_mirror Debian)
 	fi
 	[[ $mirror ]] || die "this machine's apt settings name no Debian mirror"
+	echo "$mirror"
+}
+
+apt_sources() {
+	local suite=$1 kind=$2 mirror security
+	local key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+
+	mirror=$(apt_need_mirror)
 	echo "$kind $key $mirror $suite main"
 	security=$(apt_mirror Debian-Security)
 	if [[ $security && $suite == bookworm && $kind == deb ]]; then
@@ -63,6 +71,7 @@ apt_create_state() {
 apt_run() {
 	local state=$CACHE/apt/$1-$2
 
+	need_debian "a download from Debian $1"
 	[[ -f $state/ready ]] ||
 		locked "$state.lock" apt_create_state "$state" "$1" "$2"
 	"$3" -c "$state/apt.conf" "${@:4}" </dev/null

@@ -7,8 +7,9 @@ board_usage() {
 		usage: ./dev board BOARD [OPTION...] [SCRIPT]
 
 		Boots BOARD with tickprof installed, runs SCRIPT in BusyBox sh as root,
-		prints its output and exits with its status. A kernel warning, an oops or
-		a hang gives 125. Without SCRIPT, a shell.
+		prints its output and exits with its status. A kernel warning, an oops, a
+		hang or the loss of one of the board's checks gives 125. Without SCRIPT,
+		a shell.
 
 		Boards: $(board_names)
 
@@ -25,6 +26,7 @@ board_usage() {
 		  --disk IMAGE         attach a raw disk image, as /dev/vda
 		  --forward HOST:PORT  forward port HOST of 127.0.0.1 to the board's PORT
 		  --memory MB          size of the board's memory
+		  --machine NAME       emulate another machine that the kernel supports
 		  --qemu ARG           pass one argument to QEMU (repeatable)
 		  --console FILE       keep the kernel's console output
 		  --pidfile FILE       write QEMU's process id there
@@ -47,6 +49,9 @@ board_option() {
 	--kernel | --vmlinux | --disk)
 		[[ -f $2 ]] || die "$1 $2: no such file"
 		;;&
+	--disk | --forward)
+		[[ $BOARD_VIRTIO ]] || die "$1 needs virtio, which $BOARD lacks; use arm"
+		;;&
 	--forward)
 		[[ $2 =~ ^[0-9]+:[0-9]+$ ]] || die "--forward takes HOST:PORT, not '$2'"
 		forwards+=",hostfwd=tcp:127.0.0.1:${2%:*}-:${2#*:}"
@@ -63,6 +68,7 @@ board_option() {
 			-device "virtio-blk-$BOARD_VIRTIO,drive=disk")
 		;;
 	--memory) BOARD_MEMORY=$2 ;;
+	--machine) BOARD_QEMU=("${BOARD_QEMU[0]}" -M "$2") ;;
 	--qemu) extra+=("$2") ;;
 	--console) console_copy=$2 ;;
 	--pidfile) extra+=(-pidfile "$2") ;;
@@ -113,22 +119,47 @@ board_create_initramfs() {
 		cpio --quiet -0 -o -H newc -R 0:0 -C 65536) >"$run/initramfs"
 }
 
+# Adds to qemu the ways out for the script's output and for /out. Without virtio
+# they are the second UART, and the third or an SD card.
+board_add_ports() {
+	local bus=virtio-serial-$BOARD_VIRTIO,max_ports=3
+
+	qemu+=(-chardev "file,id=output,path=$at/output")
+	if [[ $BOARD_THIRD_UART ]]; then
+		qemu+=(-chardev "file,id=results,path=$at/results"
+			-serial chardev:output -serial chardev:results)
+		cmdline+=' BOARD_OUTPUT=/dev/ttyS1 BOARD_RESULTS=/dev/ttyS2'
+		return
+	fi
+	if [[ -z $BOARD_VIRTIO ]]; then
+		truncate -s "${BOARD_MEMORY}M" "$run/results"
+		qemu+=(-serial chardev:output
+			-drive "if=sd,format=raw,cache=unsafe,file=$at/results")
+		cmdline+=' BOARD_OUTPUT=/dev/ttyS1 BOARD_RESULTS=/dev/mmcblk0'
+		return
+	fi
+	# Without ioeventfd, QEMU finishes each write to a port before the board goes
+	# on, so ending QEMU loses no output.
+	[[ $BOARD_VIRTIO != pci ]] || bus+=,ioeventfd=off
+	qemu+=(-device "$bus" -device 'virtserialport,nr=1,chardev=output'
+		-chardev "file,id=results,path=$at/results"
+		-device 'virtserialport,nr=2,chardev=results')
+}
+
 # Sets qemu, the command. It runs in the caller's folder, for relative paths.
 board_command() {
-	local at=${run//,/,,} bus=virtio-serial-$BOARD_VIRTIO,max_ports=3
+	local at=${run//,/,,}
 	local cmdline="console=$BOARD_CONSOLE loglevel=5 oops=panic"
 
-	# Without ioeventfd, a write is in its file before the board goes on.
-	[[ $BOARD_VIRTIO != pci ]] || bus+=,ioeventfd=off
+	# The kernel hands this word to init as a variable.
+	[[ -z $BOARD_CHECKS ]] || cmdline+=" BOARD_CHECKS=$BOARD_CHECKS"
 	qemu=("${BOARD_QEMU[@]}" -nodefaults -display none -no-reboot
 		-accel tcg -smp "$cpus" -m "$BOARD_MEMORY"
 		-kernel "${image:-$KERNEL_DIR/$KERNEL_IMAGE}"
-		-initrd "$run/initramfs" -append "$cmdline$BOARD_CMDLINE"
-		-serial chardev:console -device "$bus"
-		-chardev "file,id=output,path=$at/output"
-		-device 'virtserialport,nr=1,chardev=output'
-		-chardev "file,id=results,path=$at/results"
-		-device 'virtserialport,nr=2,chardev=results' "${extra[@]}")
+		-initrd "$run/initramfs" -serial chardev:console)
+	[[ -z $KERNEL_DTB ]] || qemu+=(-dtb "$KERNEL_DIR/$KERNEL_DTB")
+	board_add_ports
+	qemu+=(-append "$cmdline$BOARD_CMDLINE" "${extra[@]}")
 	if [[ $script ]]; then
 		qemu+=(-chardev "file,id=console,path=$at/console")
 	else
@@ -149,7 +180,7 @@ board_command() {
 board_stop_at_end() {
 	if grep -aq -e '^board: exit' -e 'end Kernel panic' \
 		< <(tail -n +1 -s 0.1 -f --pid="$1" "$run/console"); then
-		# To timeout, this signal means that the time is up.
+		# SIGALRM tells timeout(1) that the time is up, so it kills QEMU.
 		kill -ALRM "$1" 2>/dev/null || true
 	fi
 }
@@ -176,24 +207,21 @@ board_deliver() {
 		tar -x -m -f "$run/results" -C "$out" --no-same-owner ||
 		say "the board's /out arrived damaged"
 	rm -f "$run/root/script"
-	cp "${vmlinux:-$KERNEL_DIR/vmlinux}" "$run/root/vmlinux"
+	: "${vmlinux:=$KERNEL_DIR/vmlinux}"
+	# Most of Debian's images come without one.
+	[[ ! -f $vmlinux ]] || cp "$vmlinux" "$run/root/vmlinux"
 	rm -rf "$out/sysroot"
 	mv "$run/root" "$out/sysroot"
 }
 
-# Exits as the script did, unless the kernel had something to say.
+# Exits with the script's status, or with 125 if the kernel reported trouble.
 board_verdict() {
 	local log=$run/console.txt status
-	local trouble='^\[[ 0-9.]+\] (WARNING: |BUG: |INFO: |kernel BUG|Oops|'
 
-	trouble+='Internal error|Unable to handle|Kernel panic|rcu: INFO|'
-	trouble+='-+\[ cut here)|^board: (tainted|leaked)'
 	tr -d '\r' <"$run/console" >"$log"
 	[[ -z $console_copy ]] || cp "$log" "$console_copy"
-	if grep -aEq "$trouble" "$log"; then
-		grep -aE -m 1 -B 5 -A 80 "$trouble" "$log" >&2
+	"$ROOT/scripts/dev/check-console" "$log" >&2 ||
 		die "the $BOARD board's kernel reported the trouble above"
-	fi
 	status=$(sed -n 's/^board: exit \([0-9]*\).*/\1/p' "$log")
 	[[ -z $status ]] || exit "$status"
 	tail -n 40 "$log" >&2
@@ -218,6 +246,7 @@ verb_board() {
 		board_usage
 		return
 	fi
+	need_debian './dev board'
 	(($#)) || die "name a board: $(board_names)"
 	board_load "$1"
 	((${#BOARD_QEMU[@]})) || die "$BOARD is only compiled for, never booted"

@@ -61,18 +61,21 @@ build_variable() {
 }
 
 build_configure_host() {
-	build_configure host --prefix="$BUILD/stage"
+	local strict=()
+
+	! machine_is_tested || strict=(--enable-werror)
+	build_configure host --prefix="$BUILD/stage" "${strict[@]}"
 }
 
 build_configure_sanitize() {
 	build_configure sanitize --prefix="$BUILD/sanitize/stage" \
-		--enable-sanitizers
+		--enable-sanitizers CFLAGS='-g -O1'
 }
 
 build_configure_board() {
 	build_configure "$BOARD_TRIPLE" --host="$BOARD_TRIPLE" \
 		--disable-host-tools --prefix=/usr --sysconfdir=/etc \
-		--localstatedir=/var
+		--localstatedir=/var --enable-werror
 }
 
 # build_install NAME CONFIGURER [DESTDIR]. The caller locks.
@@ -92,6 +95,7 @@ build_install() {
 }
 
 build_host() {
+	machine_has_apt || machine_check_for_build
 	need_packages build host
 	[[ -d $BUILD/stage ]] || rm -f "$BUILD/host/installed"
 	locked "$ROOT/$BUILD_LOCK" build_install host build_configure_host
@@ -103,7 +107,9 @@ build_sanitized() {
 
 # The loaded board's programs, into build/TRIPLE/root. The caller locks.
 build_board_side() {
-	build_install "$BOARD_TRIPLE" build_configure_board \
+	# The flags are the same in every checkout, so ccache gains nothing from
+	# running the preprocessor apart.
+	CCACHE_DEPEND=1 build_install "$BOARD_TRIPLE" build_configure_board \
 		"$BUILD/$BOARD_TRIPLE/root"
 }
 

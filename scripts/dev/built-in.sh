@@ -3,7 +3,8 @@
 
 BUILT_IN_PLANTED=tests/board/boot/planted.c
 
-# built_in_plant TREE: the tree is of hard links, so files are only replaced.
+# built_in_plant TREE: adds known delays to the boot. TREE is made of hard links
+# into the cache, so a file must be replaced and never written in place.
 built_in_plant() {
 	cp "$ROOT/$BUILT_IN_PLANTED" "$1/init/planted.c"
 	sed -i '$a obj-y += planted.o' "$1/init/Makefile"
@@ -16,8 +17,8 @@ built_in_plant() {
 		"$1/arch/$KERNEL_ARCH/mm/Makefile"
 }
 
-# built_in_compile WORK. Kbuild starts over if a path changes, so where it is
-# allowed, the copies stand in for the originals in a mount namespace.
+# built_in_compile WORK. Kbuild recompiles everything if a path changes. So where
+# user namespaces are allowed, the copies are mounted over the original trees.
 built_in_compile() {
 	local work=$1 source=$1/source objects=$1/objects stand_in=()
 

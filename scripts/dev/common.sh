@@ -5,8 +5,9 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 BUILD=$ROOT/build
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tickprof
 JOBS=${JOBS:-$(nproc)}
+BACKPORT_BIN=$CACHE/backports/bin
 # depmod and mke2fs are not on an ordinary user's path.
-PATH=$PATH:/usr/sbin:/sbin
+PATH=$BACKPORT_BIN:$PATH:/usr/sbin:/sbin
 
 say() {
 	printf 'dev: %s\n' "$*" >&2
@@ -74,14 +75,21 @@ board_load() {
 	BOARD=$1
 	KERNEL_NAME=$1
 	KERNEL_TARGETS=()
+	KERNEL_DEBIAN_ARCH=
+	KERNEL_DTB=
+	KERNEL_DTB_NODES=()
+	BOARD_TIER=all
+	BOARD_CHECKS=
 	BOARD_COMPAT=
 	BOARD_MAX_CPUS=8
 	BOARD_MEMORY=512
 	BOARD_ICOUNT=0
 	BOARD_CMDLINE=
 	BOARD_MODULES=()
+	BOARD_THIRD_UART=
 	# shellcheck source=tests/board/boards/arm.board
 	. "$file"
+	: "${KERNEL_DEBIAN_ARCH:=${BOARD_DEBIAN_ARCH:-}}"
 }
 
 board_names() {

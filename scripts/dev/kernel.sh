@@ -4,6 +4,7 @@
 # Without INET, 6.12.y has dead TCP code that calls a missing function.
 KERNEL_QUIRK=CFLAGS_request_sock.o=-D__reqsk_free=sys_ni_syscall
 KERNEL_MAKE_PREFIX=()
+KERNEL_MAKE_SETTINGS=()
 
 # The board's options, one a line. A later fragment overrides an earlier one.
 kernel_options() {
@@ -15,7 +16,7 @@ kernel_options() {
 
 # Prints "PACKAGE VERSION" for the board's kernel.
 kernel_find_package() {
-	local package=$KERNEL_PACKAGE
+	local package=$KERNEL_PACKAGE arch=amd64
 
 	case $package in
 	newest)
@@ -23,11 +24,12 @@ kernel_find_package() {
 			linux-source- | sort -V | tail -n 1)
 		;;
 	linux-image-*)
-		package=$(apt_field "$KERNEL_SUITE" amd64 "$package" Depends)
-		package=${package%% *}
+		arch=$KERNEL_DEBIAN_ARCH
+		package=$(apt_field "$KERNEL_SUITE" "$arch" "$package" Depends |
+			grep -o 'linux-image-[^ ,]*' | sed -n 1p)
 		;;
 	esac
-	echo "$package $(apt_field "$KERNEL_SUITE" amd64 "$package" Version)"
+	echo "$package $(apt_field "$KERNEL_SUITE" "$arch" "$package" Version)"
 }
 
 # Sets KERNEL_DIR, which holds config-time and built files and so serves as
@@ -35,6 +37,10 @@ kernel_find_package() {
 kernel_locate() {
 	local found key
 
+	if [[ ${TICKPROF_KDIR:-} ]]; then
+		own_kernel_locate
+		return
+	fi
 	found=$(remembered "$KERNEL_SUITE-$KERNEL_PACKAGE" kernel_find_package)
 	KERNEL_DEB=${found% *}
 	KERNEL_SOURCE=$CACHE/source/linux-${found#* }
@@ -47,12 +53,15 @@ kernel_locate() {
 
 # Makes sure that the loaded board's kernel is built.
 kernel_need() {
+	local lock=$CACHE/kernel/lock
+
 	kernel_locate
-	[[ -f $KERNEL_DIR/.built ]] && return
+	[[ ${TICKPROF_KDIR:-} || -f $KERNEL_DIR/.built ]] && return
 	say "the $KERNEL_NAME kernel is not cached yet; this takes a few minutes"
 	need_packages kernel "$BOARD_TRIPLE"
-	# One at a time on the whole machine: each build uses every core.
-	locked "$CACHE/kernel/lock" kernel_create
+	# Builds go one at a time on the whole machine: each uses every core.
+	((${#KERNEL_CONFIGS[@]})) || lock=$KERNEL_DIR.lock
+	locked "$lock" kernel_create
 }
 
 kernel_create() {
@@ -61,7 +70,7 @@ kernel_create() {
 		kernel_configure
 		kernel_compile
 	else
-		kernel_unpack_stock
+		stock_unpack
 	fi
 	touch "$KERNEL_DIR/.built"
 	ln -sfn "${KERNEL_DIR##*/}" "$CACHE/kernel/$KERNEL_NAME"
@@ -83,7 +92,8 @@ kernel_unpack_source() {
 kernel_make() {
 	"${KERNEL_MAKE_PREFIX[@]}" make -j"$JOBS" ARCH="$KERNEL_ARCH" CROSS_COMPILE="$BOARD_TRIPLE-" \
 		CROSS_COMPILE_COMPAT=arm-linux-gnueabihf- \
-		KBUILD_BUILD_USER=dev KBUILD_BUILD_HOST=tickprof "$@"
+		KBUILD_BUILD_USER=dev KBUILD_BUILD_HOST=tickprof \
+		"${KERNEL_MAKE_SETTINGS[@]}" "$@"
 }
 
 kernel_configure() {
@@ -124,41 +134,21 @@ kernel_make_once() {
 	CCACHE_DISABLE=1 kernel_make "$KERNEL_QUIRK" "$@"
 }
 
+# kernel_make_quickly ARG...: with no warnings, which in Linux's own code we ignore.
+kernel_make_quickly() {
+	local links status=0
+
+	links=$(mktemp -d)
+	ln -s "$ROOT/scripts/dev/quick-gcc" "$links/$BOARD_TRIPLE-gcc"
+	PATH=$links:$PATH kernel_make_once "$@" || status=$?
+	rm -r "$links"
+	return "$status"
+}
+
 kernel_compile() {
 	say "building the $KERNEL_NAME kernel in $KERNEL_DIR"
-	logged "$KERNEL_DIR/build.log" kernel_make_once -C "$KERNEL_DIR" \
+	logged "$KERNEL_DIR/build.log" kernel_make_quickly -C "$KERNEL_DIR" \
 		"${KERNEL_TARGETS[@]}"
-}
-
-# Debian's own image and headers, arranged like a tree that we built.
-kernel_unpack_stock() {
-	local release=${KERNEL_DEB#linux-image-} files=$KERNEL_DIR.files
-	local series=${KERNEL_DEB#linux-image-}
-
-	series=${series%.*}
-	say "unpacking $KERNEL_DEB"
-	rm -rf "$files" "$KERNEL_DIR"
-	apt_unpack "$files" "$KERNEL_SUITE" amd64 "$KERNEL_DEB" \
-		"linux-headers-$release" "linux-headers-${release%-*}-common" \
-		"linux-kbuild-$series"
-	sed -i "s|/usr/src/|$files/usr/src/|" \
-		"$files/usr/src/linux-headers-$release/Makefile"
-	ln -s "$files/usr/src/linux-headers-$release" "$KERNEL_DIR"
-	ln -s "$files/usr/src/linux-headers-${release%-*}-common" \
-		"$KERNEL_DIR/source"
-	ln -s "$files/boot/vmlinuz-$release" "$KERNEL_DIR/$KERNEL_IMAGE"
-	kernel_extract_vmlinux "$KERNEL_DIR/$KERNEL_IMAGE" >"$KERNEL_DIR/vmlinux"
-}
-
-# The ELF file inside a bzImage: code and build id, but no symbols.
-kernel_extract_vmlinux() {
-	local sectors offset length
-
-	sectors=$(od -An -tu1 -j$((0x1f1)) -N1 "$1")
-	read -r offset length < <(od -An -tu4 -j$((0x248)) -N8 "$1")
-	dd if="$1" iflag=skip_bytes,count_bytes bs=1M status=none \
-		skip=$(((sectors + 1) * 512 + offset)) count="$length" |
-		xz -dc --single-stream
 }
 
 verb_kernel() {

@@ -2,8 +2,9 @@
 # ./dev lint and ./dev format. Everything runs from the top of the checkout.
 
 # Warnings differ with the word size and the byte order.
-LINT_TRIPLES=(arm-linux-gnueabihf mips-linux-gnu)
-LINT_BOARDS=(arm arm64 riscv64 mips x86_64 debug)
+LINT_USER_BOARDS=(arm mips)
+LINT_KERNEL_BOARDS=(arm arm64-debian riscv64-debian mips x86_64 checked)
+[[ ${TIER:-} != long ]] || LINT_KERNEL_BOARDS+=(arm64 riscv64 debug)
 
 # lint_files [PATH...]: the files there, or all the project's.
 lint_files() {
@@ -83,49 +84,35 @@ lint_javascript() {
 	done
 }
 
-# Prints what that build compiles with, for use from the top of the checkout.
-lint_flags() {
+# Prints what the host's build compiles with, for use from the top of the checkout.
+lint_user_flags() {
 	# shellcheck disable=SC2016 # make's variables, not the shell's
-	build_variable "$1" '$(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS)' |
-		sed "s|-I\.\./\.\.|-I.|g; s|\$| -Ibuild/$1|" | xargs printf '%s\n'
+	build_variable host '$(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS)' |
+		sed 's|-I\.\./\.\.|-I.|g; s|$| -Ibuild/host|' | xargs printf '%s\n'
 }
 
-# A file may name more flags for the linters, in a line "// lint-flags: ...".
+# A file may name more flags for clang-tidy, in a line "// lint-flags: ...".
 lint_user_file() {
-	local file=$1 own hash triple flags status=0
+	local file=$1 own hash flags
 
 	read -ra own < <(sed -En 's#^(//|/\*) lint-flags: ([^*]*).*#\2#p' "$file") || true
-	mapfile -t flags <"$BUILD/lint/flags-host"
+	mapfile -t flags <"$BUILD/lint/flags"
 	[[ $file != *.cc ]] || flags=(-I. -std=c++17)
 	[[ $file != tests/workloads/* ]] || flags=(-I. -D_GNU_SOURCE)
 	hash=$(lint_input_hash "$file" gcc "${flags[@]}")
-	lint_once "$hash" clang-tidy --quiet "$file" -- "${flags[@]}" -w \
-		"${own[@]}" || status=1
-	[[ $file != tests/* ]] || return "$status"
-	lint_once "$hash" gcc -O2 -Werror "${flags[@]}" "${own[@]}" -S \
-		-o /dev/null "$file" || status=1
-	grep -Fqx "$file" "$BUILD/lint/board-sources" || return "$status"
-	for triple in "${LINT_TRIPLES[@]}"; do
-		mapfile -t flags <"$BUILD/lint/flags-board"
-		lint_once "$hash" "$triple-gcc" -O2 -Werror "${flags[@]}" \
-			"${own[@]}" -S -o /dev/null "$file" || status=1
-	done
-	return "$status"
+	lint_once "$hash" clang-tidy --quiet "$file" -- "${flags[@]}" -w "${own[@]}"
 }
 
-lint_user_prepare() {
-	local board=${LINT_TRIPLES[0]}
+# gcc's warnings are errors in the ordinary builds, which the tests share.
+lint_user_builds() {
+	local board
 
-	build_configure_host
-	board_load arm
-	build_configure_board
-	lint_flags host >"$BUILD/lint/flags-host"
-	lint_flags "$board" >"$BUILD/lint/flags-board"
-	# shellcheck disable=SC2016
-	build_variable "$board" '$(SOURCES)' | tr ' ' '\n' \
-		>"$BUILD/lint/board-sources"
-	# shellcheck disable=SC2016
-	build_make host --eval 'generated: $(BUILT_SOURCES)' config.h generated
+	build_host
+	for board in "${LINT_USER_BOARDS[@]}"; do
+		board_load "$board"
+		need_packages "$BOARD_TRIPLE"
+		locked "$ROOT/$BUILD_LOCK" build_board_side
+	done
 }
 
 lint_user() {
@@ -133,8 +120,8 @@ lint_user() {
 
 	sources=$(lint_pick '\.cc?$' | grep -Ev '^(kernel|tests/modules|tests/board/boot)/' || true)
 	[[ $sources ]] || return 0
-	need_packages build host "${LINT_TRIPLES[@]}"
-	locked "$ROOT/$BUILD_LOCK" lint_user_prepare
+	lint_user_builds
+	locked "$ROOT/$BUILD_LOCK" lint_user_flags >"$BUILD/lint/flags"
 	for file in $sources; do
 		lint_spawn lint_user_file "$file"
 	done
@@ -150,28 +137,24 @@ lint_kernel_file() {
 		pending { print pending; print whole($0); pending = ""; next }
 		/^-(include|isystem)$/ { pending = $0 }
 		/^-I$/ { pending = "-isystem" }
+		/^-I.*\/compat\/include$/ { print "-idirafter" whole(substr($0, 3)); next }
 		/^-I./ {
 			path = whole(substr($0, 3))
 			print (index(path, kernel_cache) == 1 ? "-isystem" : "-I") path
 		}
 		/^-(D|std=|nostdinc|fshort-wchar|fms-extensions|funsigned-char)/')
-	mkdir -p "$(module_tree lint)"
-	exec 7<"$(module_tree lint)"
+	exec 7<"$(module_tree)"
 	hash=$(lint_input_hash "$1" "$BOARD_TRIPLE-gcc" "${flags[@]}")
 	lint_once "$hash" clang-tidy --quiet "$1" -- --target="$BOARD_TRIPLE" \
 		-O2 -w "${flags[@]}"
 }
 
-# Builds the driver with the kernel's extra warnings as errors, and sparse.
+# The ordinary build of the driver, where warnings are errors, and then sparse.
 lint_driver_build() {
-	local tree check=()
-
-	tree=$(module_tree lint)
+	module_driver >/dev/null || return
 	# Debian 12's sparse cannot parse the newest kernel's headers.
-	[[ $BOARD == debug ]] || check=(C=1 CHECK="$ROOT/scripts/dev/sparse")
-	module_mirror "$tree" kernel lib
-	module_make "$tree" kernel -k W=1 "${check[@]}" \
-		KCFLAGS='-Werror -Wno-missing-include-dirs'
+	[[ $KERNEL_PACKAGE == newest ]] ||
+		module_make_driver -k C=2 CHECK="$ROOT/scripts/dev/sparse"
 }
 
 # lint_kernel_on BOARD: takes what that board compiles off the caller's list.
@@ -186,7 +169,7 @@ lint_kernel_on() {
 	fi
 	for file in "${pending[@]}"; do
 		name=$(basename "$file" .c)
-		command=$(module_tree lint)/${file%/*}/.$name.o.cmd
+		command=$(module_tree)/${file%/*}/.$name.o.cmd
 		if [[ $file == tests/* ]]; then
 			command=$(locked "$ROOT/$BUILD_LOCK" module_test "$name" \
 				2>/dev/null) || true
@@ -206,7 +189,7 @@ lint_kernel() {
 
 	mapfile -t pending < <(lint_pick '^(kernel|tests/modules)/.*\.c$')
 	((${#pending[@]})) || return 0
-	for board in "${LINT_BOARDS[@]}"; do
+	for board in "${LINT_KERNEL_BOARDS[@]}"; do
 		[[ $whole_tree || ${#pending[@]} != 0 ]] || break
 		lint_kernel_on "$board"
 	done
@@ -214,9 +197,23 @@ lint_kernel() {
 		say "no board compiles these, so clang-tidy left them: ${pending[*]}"
 }
 
+# Only the whole tree can show a cycle, so this takes no files.
+lint_layout() {
+	local sources
+
+	mapfile -t sources < <(lint_files | grep '\.[ch]$')
+	(cd "$ROOT" && scripts/dev/check-layout "${sources[@]}")
+}
+
 verb_lint() {
 	local files whole_tree='' lint_failed c_files
 
+	if [[ ${1:-} == --layout ]]; then
+		(($# == 1)) || DIE_STATUS=2 die "usage: ./dev lint --layout"
+		lint_layout || die "the tree breaks the rules of its layout above"
+		return
+	fi
+	need_debian './dev lint'
 	(($#)) || whole_tree=yes
 	files=$(lint_files "$@")
 	cd "$ROOT" || exit
@@ -232,6 +229,7 @@ verb_lint() {
 	lint_javascript
 	lint_user
 	lint_kernel
+	[[ -z $whole_tree ]] || lint_layout || touch "$lint_failed"
 	wait
 	! rm "$lint_failed" 2>/dev/null || die "the linters found the faults above"
 }

@@ -5,7 +5,7 @@ EXTRA_DIST += .ci .clang-format .clang-tidy dev docs scripts tests
 dist-hook:
 	chmod -R u+w "$(distdir)"
 	cd "$(distdir)" && rm -f $(unit_tests) kernel/probed.h && \
-	find kernel lib tests \( -name '*.o' -o -name '*.ko' -o -name '*.mod*' \
+	find kernel portable tests \( -name '*.o' -o -name '*.ko' -o -name '*.mod*' \
 		-o -name '.*.cmd' -o -name .deps -o -name .dirstamp \
 		-o -name Module.symvers -o -name modules.order \
 		-o -path 'tests/unit/*.log' -o -name '*.trs' \) \

@@ -19,8 +19,8 @@ module_mirror() {
 		done
 }
 
-# The mirror's name while Kbuild runs. It is the same in every checkout, which
-# lets them share ccache's objects.
+# Kbuild reaches the mirror through this descriptor. The path is then the same in
+# every checkout, which lets the checkouts share ccache's objects.
 MODULE_TOP=/dev/fd/7
 
 # module_make TREE FOLDER ARG...
@@ -33,24 +33,38 @@ module_make() {
 		die "the module in $2/ did not build for $BOARD"
 }
 
-# module_tree module|lint. Kbuild cannot work in a path that has a space.
+# module_make_driver ARG...: the kernel's extra warnings are errors, except in a
+# user's tree, whose own headers may cause them.
+# shellcheck disable=SC2120 # lint.sh passes some
+module_make_driver() {
+	local flags='-Werror -Wno-missing-include-dirs' strict
+
+	# Debian's kernels ask for debug data, which is slow to make and to load.
+	((${#KERNEL_CONFIGS[@]})) || flags+=' -g0'
+	strict=(W=1 KCFLAGS="$flags")
+	[[ -z ${TICKPROF_KDIR:-} ]] || strict=()
+	module_make "$(module_tree)" kernel "${strict[@]}" "$@"
+}
+
+# Prints where the loaded board's modules are built. Kbuild cannot work in a
+# path that has a space.
 module_tree() {
 	local base=$BUILD
 
 	[[ $ROOT != *[[:space:]:]* ]] || base=$CACHE/builds/$(digest <<<"$ROOT")
-	echo "$base/$1/${KERNEL_DIR##*/}"
+	echo "$base/module/${KERNEL_DIR##*/}"
 }
 
 # Builds the driver for the loaded board and prints its path. The caller locks.
 module_driver() {
 	local tree stamp
 
-	tree=$(module_tree module)
+	tree=$(module_tree)
 	stamp=$tree/built
-	if changed_since "$stamp" "$ROOT/kernel" "$ROOT/lib"; then
-		module_mirror "$tree" kernel lib
+	if changed_since "$stamp" "$ROOT"/{include,kernel,portable}; then
+		module_mirror "$tree" include kernel portable
 		touch "$stamp.new"
-		module_make "$tree" kernel
+		module_make_driver
 		mv "$stamp.new" "$stamp"
 	fi
 	echo "$tree/kernel/tickprof.ko"
@@ -61,11 +75,12 @@ module_test() {
 	local name=$1 sources=$ROOT/tests/modules dir
 
 	[[ -f $sources/$name.c ]] || die "there is no tests/modules/$name.c"
-	dir=$(module_tree module)/tests/$name
+	dir=$(module_tree)/tests/$name
 	if changed_since "$dir/$name.ko" "$sources"; then
 		mkdir -p "$dir"
 		ln -sf "$sources/$name.c" "$dir"
-		printf 'obj-m := %s.o\nccflags-y := -g -I"%s" -I"%s"\n' "$name" \
+		# Old Kbuilds take a quoted -I for a path relative to the kernel's source.
+		printf 'obj-m := %s.o\nccflags-y := -g -iquote "%s" -iquote "%s"\n' "$name" \
 			"$sources" "$ROOT" >"$dir/Kbuild"
 		module_make "${dir%/tests/*}" "tests/$name"
 		touch "$dir/$name.ko"

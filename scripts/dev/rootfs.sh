@@ -70,14 +70,16 @@ rootfs_add_debian() {
 	for loader in "$dir"/usr/lib/ld-*; do
 		[[ ! -e $loader ]] || ln -sr "$loader" "$dir/lib"
 	done
+	[[ -e $dir/lib64 || ! -d $dir/usr/lib64 ]] || ln -s usr/lib64 "$dir/lib64"
 }
 
 rootfs_add_cross() {
-	local dir=$1 busybox
+	local dir=$1 busybox libc
 
 	busybox=$(source_need busybox -static)
+	libc=$("$BOARD_TRIPLE-gcc" -print-file-name=libc.so.6)
 	cp "$busybox/bin/busybox" "$dir/bin"
-	cp -a "/usr/$BOARD_TRIPLE"/lib/*.so.* "$dir/lib"
+	cp -a "${libc%/*}"/*.so.* "$dir/lib"
 }
 
 rootfs_create_base() {
@@ -100,15 +102,20 @@ kernel_release() {
 		"$KERNEL_DIR/include/generated/utsrelease.h"
 }
 
-# rootfs_create_stock_modules DIR NAME...: those, and the ones they need.
+# rootfs_create_stock_modules DIR NAME...: those, and the ones they need. depmod
+# could say which, but would first unpack all of Debian's thousands.
 rootfs_create_stock_modules() {
-	local dir=$1 release files=$KERNEL_DIR.files
+	local dir=$1 files=$KERNEL_DIR.files name path needed
 
-	release=$(kernel_release)
-	depmod -b "$files" "$release"
-	modprobe -C /dev/null -d "$files" -S "$release" --show-depends \
-		-a "${@:2}" | sed -n "s|^insmod $files/*\([^ ]*\).*|\1|p" |
-		sort -u | (cd "$files" && xargs cp --parents -t "$dir")
+	for name in "${@:2}"; do
+		path=$(cd "$files" && find lib/modules/ -name "${name//[-_]/[-_]}.ko*")
+		# A module with no file is built in.
+		[[ $path && ! -e $dir/${path%.xz} ]] || continue
+		(cd "$files" && cp --parents "$path" "$dir")
+		[[ $path != *.xz ]] || xz -d "$dir/$path"
+		IFS=, read -ra needed <<<"$(modinfo -F depends "$dir/${path%.xz}")"
+		rootfs_create_stock_modules "$dir" "${needed[@]}"
+	done
 }
 
 # rootfs_add_project ROOT MODULE...: our programs, driver and test modules.

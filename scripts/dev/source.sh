@@ -57,7 +57,8 @@ source_build_busybox() {
 
 source_build() {
 	say "building $2 ${*:3} for $BOARD_TRIPLE"
-	"source_build_$2" "$1" "${@:3}"
+	# Our own cache keeps the result, and ccache would miss on every file.
+	CCACHE_DISABLE=1 "source_build_$2" "$1" "${@:3}"
 }
 
 # source_need lua|busybox CFLAG...: prints the folder of that build.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# ./dev test: finds the tests, runs them two at a time and counts their cases.
+# ./dev test: finds the tests and counts their cases; jobs.sh runs them.
 # A job is one line: BUILD KIND/NAME [BOARD].
 
 declare -A TIERS=([default]=0 [all]=1 [long]=2)
@@ -15,15 +15,13 @@ test_packages() {
 
 # test_tier FILE [BOARD[:TIER]]: the lowest tier that runs it, as a number.
 test_tier() {
-	local tier floor=default
+	local tier floor
 
 	tier=$(test_header tier "$1")
 	[[ ${TIERS[${tier:=default}]:-} ]] || die "$1: there is no tier '$tier'"
 	case ${2:-arm} in
 	*:*) floor=${2#*:} ;;
-	arm) ;;
-	arm-thumb2 | arm64-max) floor=long ;;
-	*) floor=all ;;
+	*) floor=$(board_load "${2:-arm}" && echo "$BOARD_TIER") ;;
 	esac
 	echo $((TIERS[$tier] > TIERS[$floor] ? TIERS[$tier] : TIERS[$floor]))
 }
@@ -70,6 +68,17 @@ test_list_board() {
 		echo "host $1 ${entries[0]%:*}"
 }
 
+# test_list_builds KIND/NAME: under --all, what can run with the sanitizers runs
+# only with them.
+test_list_builds() {
+	if [[ $1 == project/* ]] || ((tier != TIERS[all])); then
+		echo "host $1"
+	fi
+	if [[ $1 != project/* ]] && ((tier >= TIERS[all])); then
+		echo "sanitize $1"
+	fi
+}
+
 test_list_scripts() {
 	local file name
 
@@ -82,8 +91,7 @@ test_list_scripts() {
 			test_list_board "$name" "$file"
 		elif ((${#boards[@]} == 0)) && { (($(test_tier "$file") <= tier)) ||
 			[[ " ${names[*]} " == *[\ /]"${name#*/}"[\ .]* ]]; }; then
-			echo "host $name"
-			[[ $name != cli/* ]] || ((tier == 0)) || echo "sanitize $name"
+			test_list_builds "$name"
 		fi
 	done
 }
@@ -97,123 +105,29 @@ test_list_units() {
 	programs=$(locked "$ROOT/$BUILD_LOCK" build_variable host '$(TESTS)')
 	for program in $programs; do
 		test_is_named "${program#tests/}" || continue
-		echo "host ${program#tests/}"
-		((tier == 0)) || echo "sanitize ${program#tests/}"
+		test_list_builds "${program#tests/}"
 	done
 }
 
-# Builds and installs all that the jobs share, before any of them starts.
-test_prepare() {
-	local build name board files=() programs wanted
-
-	while read -r build name board; do
-		[[ $name == unit/* ]] || files+=("$ROOT/tests/$name.test")
-	done <<<"$jobs"
-	mapfile -t wanted < <(test_packages "${files[@]}")
-	need_packages test "${wanted[@]}"
-	! grep -q '^sanitize' <<<"$jobs" || build_sanitized
-	for build in host sanitize; do
-		mapfile -t programs < <(sed -n "s|^$build unit/|tests/unit/|p" <<<"$jobs")
-		((${#programs[@]} == 0)) ||
-			locked "$ROOT/$BUILD_LOCK" build_make "$build" "${programs[@]}"
-	done
-	mapfile -t wanted < <(awk '$3 { print $3 }' <<<"$jobs" | sort -u)
-	for board in "${wanted[@]}"; do
-		board_load "$board"
-		need_packages board "$BOARD_TRIPLE" "${BOARD_QEMU[0]}"
-		kernel_need
-	done
+# The longest kinds go first, so that no core waits for one of them at the end.
+# The command-line tests mostly sleep, so they run while kernels can use the time.
+test_sort_jobs() {
+	awk '{ print ($2 ~ /^project/ ? 0 : $3 ~ /^(checked|debug)$/ ? 1 : $2 ~ /^cli/ ? 2 : 3), $0 }' |
+		sort -s -n -k 1,1 | cut -d ' ' -f 2-
 }
 
-# Runs a Check program, and reports in the words of tests/lib/test.sh.
-test_run_unit() {
-	local status=0
+# Logs as skipped each case of the jobs that only a higher tier runs.
+test_skip_higher_tiers() {
+	local higher name board
 
-	cd "$BUILD/$1" || return
-	srcdir=$ROOT top_srcdir=$ROOT abs_top_srcdir=$ROOT TMPDIR=$SCRATCH \
-		CK_TAP_LOG_FILE_NAME=$SCRATCH/tap CK_TIMEOUT_MULTIPLIER=30 \
-		"tests/$2" || status=$?
-	sed -En 's/^ok [0-9]+ - [^:]*:([^ ]*):.*/pass: \1/p
-		s/^not ok [0-9]+ - [^:]*:([^ ]*):.*/fail: \1/p' "$SCRATCH/tap"
-	echo "end: all cases ran"
-	return "$status"
-}
-
-# test_run BUILD KIND/NAME [BOARD]: runs one job, and prints its result at once.
-test_run() {
-	local title=$2${3:+ on $3} id=${2//\//-}${3:+-$3} status=0 log
-
-	export STAGE=$BUILD/stage BOARD=${3:-} SCRATCH
-	if [[ $1 == sanitize ]]; then
-		STAGE=$BUILD/sanitize/stage
-		# A finding must not look like an ordinary refusal.
-		export ASAN_OPTIONS=exitcode=199 UBSAN_OPTIONS=exitcode=199
-		title+=' with sanitizers'
-		id+=-sanitize
-	fi
-	log=$results/$id.log
-	SCRATCH=$(mktemp -d "${TMPDIR:-/tmp}/tickprof-$id.XXXX")
-	SECONDS=0
-	if [[ $2 == unit/* ]]; then
-		(test_run_unit "$1" "$2") >"$log" 2>&1 </dev/null || status=$?
-	else
-		timeout --foreground -k 10 $((tier < 2 ? 3600 : 14400)) \
-			bash "$ROOT/tests/$2.test" >"$log" 2>&1 </dev/null || status=$?
-	fi
-	if ((status == 77)); then
-		echo "skip: the whole file" >>"$log"
-	elif ! grep -aq '^fail: ' "$log" && { ((status)) ||
-		! grep -aq '^end: ' "$log" ||
-		! grep -aEq '^(pass|skip): ' "$log"; }; then
-		echo "fail: outside any case, with status $status" >>"$log"
-	fi
-	locked "$results/lock" test_report "$title" "$log"
-}
-
-test_report() {
-	local title=$1 log=$2 passed
-
-	passed=$(grep -ac '^pass: ' "$log" || true)
-	if grep -aq '^fail: ' "$log"; then
-		echo "FAIL $title ($SECONDS s); its files are in $SCRATCH"
-		grep -av -e '^pass: ' -e '^end: ' "$log" | tail -n 200 | sed 's/^/    /'
-		echo "$title" >>"$results/failed"
-		return
-	fi
-	echo "ok   $title ($passed passed, $SECONDS s)"
-	grep -aE "^(skip|note: skipped${verbose:+|note}): " "$log" |
-		sed 's/^/    /' || true
-	if [[ $keep ]]; then
-		echo "    its files are in $SCRATCH"
-	else
-		chmod -R u+rwX "$SCRATCH"
-		rm -rf "$SCRATCH"
-	fi
-}
-
-# Ctrl-C does not reach a script's background jobs, so it is passed on.
-test_stop_descendants() {
-	local child
-
-	for child in $(pgrep -P "$1"); do
-		test_stop_descendants "$child"
-		kill "$child" 2>/dev/null || true
-	done
-}
-
-test_run_all() {
-	local job running=0
-
-	trap 'test_stop_descendants $$; exit 130' INT TERM
-	while read -ra job; do
-		if ((running == JOBS)); then
-			wait -n || true
-		else
-			running=$((running + 1))
-		fi
-		test_run "${job[@]}" &
-	done <<<"$jobs"
-	wait
+	higher=$(tier=${TIERS[long]} test_list_scripts | cut -d ' ' -f 2- | sort -u |
+		grep -Fvx -f <(cut -d ' ' -f 2- <<<"$jobs")) || return 0
+	while read -r name board; do
+		sed -n "s|^\s*test_\(\w*\) *().*|skip: \1 in $name${board:+ on $board}|p" \
+			"$ROOT/tests/$name.test"
+	done <<<"$higher" >"$results/higher-tiers.log"
+	echo "skip $(wc -l <<<"$higher") jobs of higher tiers;" \
+		"their cases are in ${results#"$ROOT"/}/higher-tiers.log"
 }
 
 test_summary() {
@@ -243,12 +157,16 @@ test_parse() {
 			export CASES=${2:?--case takes a regex}
 			shift
 			;;
+		--kdir)
+			own_kernel_use "${2:?--kdir takes the folder of a built kernel}"
+			shift
+			;;
 		--keep) keep=yes ;;
 		--list) list=yes ;;
 		-v | --verbose) verbose=yes ;;
 		-*)
 			DIE_STATUS=2 die "usage: ./dev test [--all|--long] [NAME...]" \
-				"[--board BOARD] [--case REGEX] [--keep] [--list] [-v]"
+				"[--board BOARD] [--kdir DIR] [--case REGEX] [--keep] [--list] [-v]"
 			;;
 		*)
 			names+=("$1")
@@ -259,25 +177,54 @@ test_parse() {
 	done
 }
 
+# Unless told otherwise: the conformance test, on the board that suits the kernel.
+test_default_for_own_kernel() {
+	local board
+
+	((${#names[@]})) || names=(conformance)
+	verbose=yes
+	((${#boards[@]})) || boards=("$(own_kernel_board)")
+	for board in "${boards[@]}"; do
+		board_load "$board"
+		kernel_locate
+	done
+}
+
 verb_test() {
 	local tier=0 names=() boards=() keep='' list='' verbose='' jobs results
+	local unbuilt builder='' for_any_job=()
 
 	export TIER=default
 	test_parse "$@"
-	use_ccache
+	[[ -z ${TICKPROF_KDIR:-} ]] || test_default_for_own_kernel
+	jobs=$(test_list_scripts | test_sort_jobs)
+	if [[ -z $list ]]; then
+		[[ ${#names[@]} != 0 && -z $(jobs_kernels) ]] || need_debian './dev test'
+		need_packages test
+		trap 'jobs_stop_descendants $$' EXIT
+		trap 'exit 130' INT TERM
+		# The first kernel builds while packages are installed and configured.
+		jobs_find_unbuilt_kernels
+		jobs_tend_kernels
+		((tier == 0 || ${#names[@]})) || for_any_job=("${!PACKAGES[@]}")
+		jobs_install_packages "${for_any_job[@]}"
+	fi
 	build_host
-	jobs=$(test_list_scripts && test_list_units)
+	use_ccache
+	jobs=$(echo "$jobs" && test_list_units)
+	jobs=${jobs#$'\n'}
 	[[ $jobs ]] || die "no test matches; see ./dev test --long --list"
 	if [[ $list ]]; then
 		echo "$jobs"
 		return
 	fi
-	test_prepare
+	jobs_prepare
 	mkdir -p "$BUILD/test"
 	find "$BUILD/test" -mindepth 1 -maxdepth 1 -mtime +0 -exec rm -r {} +
 	results=$(mktemp -d "$BUILD/test/XXXXXX")
 	ln -sfn "${results##*/}" "$BUILD/test/last"
-	test_run_all
+	jobs_run_all
+	((${#names[@]} + ${#boards[@]})) || test_skip_higher_tiers
 	test_summary
 }
 

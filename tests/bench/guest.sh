@@ -15,10 +15,19 @@ perfs() {
 	perf record -q -B -N -e cpu-clock -a -o "$@"
 }
 
-# timed TOOL FILE OPTIONS COMMAND: leaves the command's time in FILE.ns.
+# Makes the next recording like the first since the boot.
+forget() {
+	rm -rf /run/.tickprof-learnt-* /dev/shm/.tickprof-learnt-* /tmp/.tickprof-learnt-*
+	rmmod tickprof 2>/dev/null || true
+}
+
+# timed TOOL FILE OPTIONS COMMAND: leaves the command's time in FILE.ns, and in
+# FILE.after the uptimes at which the command and then the tool ended.
 timed() {
 	# shellcheck disable=SC2086 # The options are words.
-	$1 "$2" $3 -- sh -c "${WARM_UP:-:}; elapsed $4 2>$2.ns" >/dev/null
+	$1 "$2" $3 -- sh -c "${WARM_UP:-:}; elapsed $4 2>$2.ns
+		cat /proc/uptime >$2.after" >/dev/null
+	cat /proc/uptime >>"$2.after"
 }
 
 # bare NAME COMMAND: the same with no profiler.

@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 // Drives headless Chromium over its debugging pipe: no port, and no package.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { Tab, withBrowser } from "./tab.mjs";
 
 const FLAGS = [
 	"--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
 	"--disable-background-networking", "--disable-component-update", "--disable-sync",
+	// A page that came back from this cache would give no load event.
+	"--disable-back-forward-cache",
 	"--window-size=1280,860", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-class Page {
+const KEY_CODES = {
+	Backspace: 8, Tab: 9, Enter: 13, Escape: 27, " ": 32, End: 35, Home: 36,
+	ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40,
+};
+const SHIFT = 8;
+
+class ChromiumTab extends Tab {
 	constructor(browser) {
+		super();
 		this.pipe = browser.stdio[3];
 		this.waiting = new Map();
 		this.sent = 0;
-		// Uncaught errors, dialogs, and requests for anything but a file.
-		this.problems = [];
 		let pending = "";
 
 		browser.stdio[4].setEncoding("utf8").on("data", (text) => {
@@ -53,85 +59,81 @@ class Page {
 		this.session = (await this.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
 		for (const domain of ["Page", "Runtime", "Network"])
 			await this.send(`${domain}.enable`);
+		await this.send("Emulation.setFocusEmulationEnabled", { enabled: true });
+		return this;
 	}
 
-	async open(path, fragment = "") {
+	async load(method, params) {
 		const loaded = new Promise((done) => this.waiting.set("Page.loadEventFired", done));
 
-		await this.send("Page.navigate", { url: pathToFileURL(path) + fragment });
+		await this.send(method, params);
 		await loaded;
 	}
 
-	// Runs a function in the page, and returns its result.
-	async run(action, ...args) {
-		const { result, exceptionDetails } = await this.send("Runtime.evaluate", {
-			expression: `(${action})(...${JSON.stringify(args)})`, returnByValue: true, awaitPromise: true,
-		});
+	// Once its history is full, Chromium drops entries from the middle.
+	async open(path, fragment) {
+		await super.open(path, fragment);
+		await this.send("Page.resetNavigationHistory");
+	}
+
+	navigate(url) {
+		return this.load("Page.navigate", { url });
+	}
+
+	reload() {
+		return this.load("Page.reload");
+	}
+
+	// Back, to another page.
+	async leaveBack() {
+		const { currentIndex, entries } = await this.send("Page.getNavigationHistory");
+
+		await this.load("Page.navigateToHistoryEntry", { entryId: entries[currentIndex - 1].id });
+	}
+
+	async evaluate(expression) {
+		const { result, exceptionDetails } =
+			await this.send("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true });
 
 		if (exceptionDetails)
 			throw new Error(exceptionDetails.exception?.description);
 		return result.value;
 	}
 
-	text(selector) {
-		return this.run((s) => document.querySelector(s).innerText, selector);
-	}
-
-	// The point that lies these fractions across and down an element.
-	point(selector, across = 0.5, down = 0.5) {
-		return this.run((s, a, d) => {
-			const { left, top, width, height } = document.querySelector(s).getBoundingClientRect();
-
-			return { x: left + a * width, y: top + d * height };
-		}, selector, across, down);
-	}
-
-	async mouse(type, point, held = false) {
-		await this.send("Input.dispatchMouseEvent", {
-			type, ...point, clickCount: 1, buttons: Number(held),
-			button: type === "mouseMoved" && !held ? "none" : "left",
+	// Chromium answers these two once the page has handled the event.
+	sendMouse(action, point, held) {
+		return this.send("Input.dispatchMouseEvent", {
+			type: { down: "mousePressed", move: "mouseMoved", up: "mouseReleased" }[action],
+			...point, clickCount: 1, buttons: Number(held), button: action === "move" && !held ? "none" : "left",
 		});
-		await this.run(() => new Promise(requestAnimationFrame));
 	}
 
-	async drag(from, to) {
-		await this.mouse("mousePressed", from, true);
-		await this.mouse("mouseMoved", to, true);
-		await this.mouse("mouseReleased", to);
+	async sendKey(key, shifted) {
+		const event = { key, windowsVirtualKeyCode: KEY_CODES[key], modifiers: shifted ? SHIFT : 0 };
+		const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
+
+		await this.send("Input.dispatchKeyEvent", { type: "keyDown", text, ...event });
+		await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
 	}
 
-	async click(target) {
-		const point = typeof target === "string" ? await this.point(target) : target;
-
-		await this.drag(point, point);
+	setViewport(width, height) {
+		return this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
 	}
 
-	async type(selector, text) {
-		await this.click(selector);
-		await this.send("Input.insertText", { text });
+	async setTheme(value) {
+		await this.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
+		await this.until((theme) => matchMedia(`(prefers-color-scheme: ${theme})`).matches, value);
 	}
 
-	async screenshot(path) {
-		writeFileSync(path, (await this.send("Page.captureScreenshot")).data, "base64");
+	async capture() {
+		return (await this.send("Page.captureScreenshot")).data;
 	}
 }
 
-export async function withPage(action) {
+export function withPage(action) {
 	const browser = spawn(process.env.CHROMIUM ?? "chromium",
 		[...FLAGS, `--user-data-dir=${resolve(mkdtempSync("chromium."))}`],
 		{ stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
-	const page = new Page(browser);
-	const ended = once(browser, "exit");
 
-	try {
-		await Promise.race([
-			page.attach().then(() => action(page)),
-			ended.then(() => Promise.reject(new Error("Chromium ended early"))),
-		]);
-		if (page.problems.length)
-			throw new Error(page.problems.join("\n"));
-	} finally {
-		browser.kill();
-		await ended;
-	}
+	return withBrowser(browser, () => new ChromiumTab(browser).attach(), action);
 }

@@ -1,23 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// draw_time.mjs PAGE: the least of five times, in ms, from navigation to a
-// painted flame graph; and then from a click to the inverted one.
+// draw_time.mjs PAGE: the time from navigation to a painted flame graph, and
+// from each of some clicks to its result; the least and the most of five.
 import { withPage } from "./chromium.mjs";
 
-function paint(button) {
-	const start = button ? performance.now() : 0;
+const CLICKS = {
+	"inverted": "#show-inverted",
+	"table": "#show-table",
+	"a function": "#rows tr",
+	"reset": "#reset",
+	"a thread": "#threads input",
+};
 
-	document.getElementById(button)?.click();
+function paint(selector) {
+	const start = selector ? performance.now() : 0;
+
+	if (selector)
+		document.querySelector(selector).click();
 	return new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start))));
 }
 
 await withPage(async (page) => {
-	const opening = [];
-	const inverting = [];
+	const times = {};
 
 	for (let i = 0; i < 5; i++) {
 		await page.open(process.argv[2]);
-		opening.push(await page.run(paint));
-		inverting.push(await page.run(paint, "show-inverted"));
+		for (const [name, selector] of Object.entries({ "drawn": "", ...CLICKS }))
+			(times[name] ??= []).push(Math.round(await page.run(paint, selector)));
 	}
-	console.log(Math.round(Math.min(...opening)), Math.round(Math.min(...inverting)));
+	console.log(Object.entries(times).map(([name, ms]) => `${name} ${Math.min(...ms)}-${Math.max(...ms)} ms`).join(", "));
 });

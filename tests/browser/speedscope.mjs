@@ -23,7 +23,7 @@ function waitForText(page, pattern) {
 await withPage(async (page) => {
 	await page.open(`${release}/index.html`, `#localProfilePath=${resolve("load.js")}`);
 	assert.match(await waitForText(page, "\\(1/3\\)|went wrong"), /app \(1\/3\)/);
-	await page.send("Input.dispatchKeyEvent", { type: "keyDown", key: "3", text: "3" });
+	await page.press("3");
 	const sandwich = (await waitForText(page, "hot_a")).replace(/\s+/g, " ");
 
 	assert.match(sandwich, /400.00ms \(59%\) 400.00ms \(59%\) hot_a/);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Asks lib/symbols everything about a file that may hold anything. */
+/* Asks host/symbols everything about a file that may hold anything. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "host/symbols/symbols.h"
 #include "lib/base/io.h"
-#include "lib/symbols/symbols.h"
 
 #define MAX_FUNCTIONS 32
 #define MAX_BYTES 64

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernel/uapi/tickprof_span.h"
+#include "include/uapi/tickprof_span.h"
 #include "lib/events/choice.h"
 #include "lib/events/parser.h"
 

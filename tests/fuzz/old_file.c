@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/oprofile/old_file.h"
+#include "oprofile/files/old_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

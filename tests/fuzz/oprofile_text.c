@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "lib/oprofile/daemonrc.h"
-#include "lib/oprofile/old_path.h"
-#include "lib/oprofile/spec.h"
+#include "oprofile/files/daemonrc.h"
+#include "oprofile/files/old_path.h"
+#include "oprofile/files/spec.h"
 
 #define MAX_WORDS 16
 

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "lib/unwind/function.h"
+#include "lib/unwind/analysis/function.h"
 #include "lib/unwind/rules.h"
-#include "lib/unwind/step.h"
+#include "portable/step/step.h"
 
 #define NR_QUERIES 16U
 
@@ -22,7 +22,7 @@ static inline void check_query(const struct tp_rule_query *query)
 	if (!flow)
 		flow = tp_flow_new();
 	tp_rules_may_trust_fp(query);
-	if (!tp_rules_find(flow, query, &set))
+	if (!tp_rule_set_find(flow, query, &set))
 		return;
 	for (size_t i = 0; i < set.count; i++) {
 		const struct tickprof_rule_range *range = &set.ranges[i];
@@ -38,12 +38,15 @@ static inline void check_rules(struct tp_elf *elf, uint64_t start,
 			       uint64_t size, int prepared_fd)
 {
 	struct tp_function_index *index = NULL;
+	static uint32_t file_id;
 	uint64_t function;
 
+	file_id++;
 	tp_function_index_new(elf, &index);
 	for (uint32_t i = 0; i < NR_QUERIES; i++) {
 		const struct tp_rule_query query = {
 			.elf = elf,
+			.file_id = file_id,
 			.offset =
 				(uint32_t)(start + size / NR_QUERIES * i) & ~1U,
 			.exact = i & 1,

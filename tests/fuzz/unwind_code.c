@@ -31,17 +31,20 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const uint16_t machines[] = { EM_ARM, EM_MIPS, EM_RISCV,
-					     EM_AARCH64 };
+	static const uint16_t machines[] = {
+		EM_ARM, EM_MIPS, EM_RISCV, EM_AARCH64, EM_PPC, EM_LOONGARCH
+	};
+	uint16_t machine;
 	struct tp_buffer file = { 0 };
 	struct tp_elf *elf;
 
 	if (!size--)
 		return 0;
+	machine = machines[data[0] & 8 ? 4 + data[0] % 2 : data[0] % 4];
 	if (data[0] & 4)
-		WRAP(64, &file, machines[data[0] % 4], (uint32_t)size);
+		WRAP(64, &file, machine, (uint32_t)size);
 	else
-		WRAP(32, &file, machines[data[0] % 4], (uint32_t)size);
+		WRAP(32, &file, machine, (uint32_t)size);
 	while (file.size < HEADERS_SIZE)
 		tp_put_u8(&file, 0);
 	tp_put_bytes(&file, data + 1, size);

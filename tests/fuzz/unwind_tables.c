@@ -11,13 +11,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct tp_elf_section text = { .size = size };
 	struct tp_buffer rules = { 0 };
+	struct tp_coverage coverage;
 	struct tp_elf *elf;
 	int fd;
 
 	if (tp_elf_open_memory(data, size, &elf))
 		return 0;
 	fd = memfd_create("rules", MFD_CLOEXEC);
-	if (tp_prepare(elf, &rules) > 0 && size % 2)
+	if (!tp_prepare(&elf, 1, &rules, &coverage) && size % 2)
 		tp_write_all(fd, rules.data, rules.size);
 	else
 		tp_write_all(fd, data, size);

@@ -29,6 +29,7 @@ bench_programs() {
 	workload bench/deep "${FRAME_POINTERS[@]}"
 	install -D -t "$OVERLAY/opt" "$ROOT/tests/unwind/work.sql" \
 		"$ROOT/tests/bench/guest.sh"
+	install -D -t "$BIN" "$ROOT/tests/bench/job"
 }
 
 # bench_boot SHIFT [OPTION...] <SCRIPT: boots with guest.sh, and links /out as
@@ -55,6 +56,21 @@ sample_rate() {
 			NR == 1 { first = $1 + 0 }
 			END { print (NR - 1) / ($1 - first) }'
 	fi
+}
+
+# added FILE BARE: the percent by which the time in FILE.ns exceeds BARE.ns.
+added() {
+	calculate %.2f "100 * $(tail -n 1 "$1.ns") / $(tail -n 1 "$2.ns") - 100"
+}
+
+# median_and_worst FILE: of its lines, each a figure and a name.
+median_and_worst() {
+	sort -g "$1" | awk '{ figure[NR] = $1; name = $2 }
+		END {
+			printf "median %.2f, worst %.2f (%s)\n",
+				(figure[int((NR + 1) / 2)] + figure[int(NR / 2) + 1]) / 2,
+				figure[NR], name
+		}'
 }
 
 # cost FILE BARE: instructions a sample, from FILE.ns and BARE.ns.

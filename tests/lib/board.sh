@@ -6,6 +6,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/test.sh"
 
 BOARD=${BOARD:-arm}
+# Not empty where lockdep and KASAN make all that the kernel does slower.
+BOARD_CHECKS=
 # shellcheck source=tests/board/boards/arm.board
 . "$ROOT/tests/board/boards/$BOARD.board"
 

@@ -38,7 +38,8 @@ field() {
 	sed -n "s/^$2: *//p" <<<"$1"
 }
 
-# has_ended PID: it is gone, or a zombie that nobody has reaped.
+# has_ended PID: it is gone, or a zombie that nobody has reaped. Every thread
+# counts, since the sockets stay open until the last one ends.
 has_ended() {
-	! grep -qs '^State:.[^Z]' "/proc/$1/status"
+	! grep -qs '^State:.[^Z]' "/proc/$1"/task/*/status
 }

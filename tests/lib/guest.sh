@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=sh
-# The start of every script that a test runs on a board. $BOARD is set.
+# The start of every script that a test runs on a board. $BOARD is set, and so is
+# $BOARD_CHECKS on a kernel with lockdep and KASAN.
 
 set -e
 cd /out

@@ -39,7 +39,7 @@ offset() {
 address() {
 	local found
 
-	found=$(nm "$1" | awk -v name="$2" '$3 == name { print $1; exit }')
+	found=$(nm "$1" | awk -v name="$2" '$3 == name && !found++ { print $1 }')
 	[[ $found ]] || fail "$1 has no $2"
 	printf '0x%x\n' $((0x$found + ${3:-0}))
 }

@@ -7,8 +7,8 @@
 # The script that the next boot_recordings runs.
 RECORDINGS=
 HZ=10000
-# Its checks make a sample dearer than that rate allows.
-[[ $BOARD != debug ]] || HZ=1000
+# Lockdep and KASAN make a sample dearer than that rate allows.
+[[ -z $BOARD_CHECKS ]] || HZ=1000
 
 # recording NAME SAMPLES [OPTION...] -- PROGRAM SHAPE [ARGUMENT...]
 # The program is told how many milliseconds to run, after its SHAPE. The mips
@@ -51,6 +51,10 @@ armhf) COMPAT_CC=(--cc arm-linux-gnueabihf-gcc -marm -fno-omit-frame-pointer) ;;
 i386) COMPAT_CC=(--cc i686-linux-gnu-gcc -fno-omit-frame-pointer) ;;
 *) COMPAT_CC=() ;;
 esac
+
+# The outermost frame of a program. PowerPC's entry code jumps, and leaves none.
+START='_+start'
+[[ $KERNEL_ARCH != powerpc ]] || START=__libc_start_main
 
 # Flags that sign return addresses, on the board that can.
 SIGNED=()

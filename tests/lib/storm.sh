@@ -6,6 +6,8 @@
 # the while programs, mappings, libraries, modules and CPUs come and go. A
 # warning, a hang or a leak fails the boot.
 storm() {
+	# Under KASAN the driver lowers its rate to about 110 Hz on each CPU.
+	STORM_SAMPLES=$((400 * $1 / 2))
 	workload sampling/split
 	workload sampling/split -o liba -DNAME=liba -shared -fPIC
 	workload sampling/split -o libb -DNAME=libb -shared -fPIC
@@ -13,7 +15,7 @@ storm() {
 	workload sampling/churn -pthread
 	module sections_early
 	boot --cpus 4 --no-icount --timeout $((900 + 2 * $1)) \
-		--append "HALF=$(($1 / 2)) print-fatal-signals=1" <<-'END'
+		--append "HALF=$(($1 / 2)) SAMPLES=$STORM_SAMPLES print-fatal-signals=1" <<-'END'
 		settings='--source driver --hz 10000 --max-size 16M'
 		# repeat FLAG NAME COMMAND: until the flag file exists.
 		repeat() {
@@ -22,6 +24,9 @@ storm() {
 					echo "$2" >>done
 				fi
 			done &
+		}
+		has_enough_samples() {
+			[ "$(tickctl status | sed -n 's/^stored: *//p')" -ge "$SAMPLES" ]
 		}
 		cpu=/sys/devices/system/cpu/cpu3/online
 
@@ -38,6 +43,7 @@ storm() {
 		for what in exec dlopen module hotplug; do
 			wait_for grep -qs $what done
 		done
+		wait_for has_enough_samples
 		tickctl stop
 		tickctl save storm
 		cp -r /var/lib/tickprof/samples/storm .
@@ -56,7 +62,8 @@ storm() {
 		wait
 
 		try shutdown tickctl shutdown
-		tickctl record --source driver -o after.tprof -- split 200
+		# KASAN makes learning so dear that the default limit leaves too few samples.
+		tickctl record --source driver --max-overhead 50 -o after.tprof -- split 2000
 		[ ! -d /sys/module/tickprof ] || wait_for rmmod tickprof
 	END
 }
@@ -66,11 +73,15 @@ assert_storm_was_counted() {
 	note "$(info storm '"taken \(.taken), stored \(.stored), lost \(.lost),"
 		+ " rotated out \(.rotated_out), throttled \(.throttled)"')"
 	assert_no_match "$(<"$OUT.console")" 'fatal signal'
-	assert_at_least "$(info storm .stored)" 100
+	assert_at_least "$(info storm '.stored + .rotated_out')" "$STORM_SAMPLES"
+	assert_at_most "$(info storm '100 * .lost / .taken')" 1 'percent lost'
+	# Three of the CPUs never go offline, and a lower rate must not lose their time.
+	assert_at_least "$(info storm '.time_ns / .duration_ns')" 2.9 'CPUs covered'
 	assert_equal "$(info storm '.taken - .stored - .lost - .rotated_out')" 0
 	assert_equal "$(info storm .lost_by_cause.bad_record)" 0
 }
 
 assert_profiler_works_afterwards() {
-	assert_at_least "$(weight "$(folded after)" ';hot_[ab]')" 1
+	assert_within "$(weight "$(folded after)" ';hot_[ab]')" 2000 10% \
+		'ms sampled of 2,000'
 }

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The library of every tests/*/NAME.test: cases, scratch space and workloads.
-# docs/development.md describes it.
+# docs/internals/development.md describes it.
 
 set -eEuo pipefail
 shopt -s inherit_errexit
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 STAGE=${STAGE:-$ROOT/build/stage}
+TIER=${TIER:-default}
 TEST_FILE=$(readlink -f "$0")
 if [[ -z ${SCRATCH:-} ]]; then
 	SCRATCH=$(mktemp -d)
@@ -19,6 +20,9 @@ export LC_ALL=C.UTF-8
 # Keeps a daemon that a test starts here apart from every other.
 export TICKPROF_RUN_DIR=$SCRATCH/run
 unset DEBUGINFOD_URLS
+# As root, tickctl runs a daemon from another user's checkout only if that user
+# ran sudo.
+((EUID)) || export SUDO_UID=${SUDO_UID:-$(stat -c %u "$ROOT")}
 DEFERRED=()
 SKIP_STATUS=77
 
@@ -89,6 +93,15 @@ workload() {
 	install -D "$built" "$BIN/$program"
 }
 
+# clang_for TRIPLE: prints a clang that links with the libraries of TRIPLE-gcc,
+# which on a later Debian than 12 are in the cache.
+clang_for() {
+	local libgcc
+
+	libgcc=$("$1-gcc" -print-libgcc-file-name)
+	echo "clang --target=$1 --gcc-toolchain=$(realpath "${libgcc%/*}/../../../..")"
+}
+
 workload_is_stale() {
 	local file
 
@@ -152,9 +165,12 @@ run_cases() {
 		compgen -A function test_
 	} | awk '!seen[$0]++')
 	for name in "${names[@]}"; do
-		# A case may be defined for some boards only.
-		if [[ $name =~ ${CASES:-.} && $(type -t "$name") == function ]]; then
+		[[ $name =~ ${CASES:-.} ]] || continue
+		if [[ $(type -t "$name") == function ]]; then
 			run_case "$name"
+		else
+			# The file defines it under an if, for other boards or tiers.
+			echo "skip: ${name#test_} (not for${BOARD:+ $BOARD in} the $TIER tier)"
 		fi
 	done
 	echo "end: all cases ran"

@@ -8,7 +8,7 @@
 
 #if defined(CONFIG_ARM) || defined(CONFIG_ARM64)
 
-#include "kernel/counter/arm_registers.h"
+#include "kernel/arch/arm/counter_registers.h"
 
 #define NR_COUNTERS 4
 

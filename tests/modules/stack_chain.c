@@ -4,15 +4,17 @@
  * tasklet. A mapping of /dev/stack_chain has the page that faults at offset 0,
  * and beyond that an address where the board has no device.
  */
+#include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>
-#include <linux/version.h>
 #include <asm/irq_regs.h>
 
+#include "burn.h"
+#include "kernels.h"
 #include "stack_chain.h"
 
 #define TASKLET_GAP_NS 370000
@@ -27,14 +29,12 @@
 #define NO_DEVICE 0xe0000000UL
 #endif
 
-#define FRAME __attribute__((__noipa__))
-
 /* The barrier keeps the call from becoming a jump. */
-#define LINK(name, next)                            \
-	static FRAME void name(unsigned long turns) \
-	{                                           \
-		next(turns);                        \
-		barrier();                          \
+#define LINK(name, next)                               \
+	static DISTINCT void name(unsigned long turns) \
+	{                                              \
+		next(turns);                           \
+		barrier();                             \
 	}
 
 static struct task_struct *caller;
@@ -43,6 +43,7 @@ static unsigned long tasklet_turns, fault_turns;
 static const char __user *to_touch;
 static bool in_call;
 static struct hrtimer timer;
+static struct tasklet_struct tasklet;
 static struct page *page;
 
 static __always_inline void spin(unsigned long turns)
@@ -53,7 +54,7 @@ static __always_inline void spin(unsigned long turns)
 			     "nop; nop; nop; nop; nop; nop; nop");
 }
 
-static FRAME void call_3(unsigned long turns)
+static DISTINCT void call_3(unsigned long turns)
 {
 	char byte;
 
@@ -67,7 +68,7 @@ static FRAME void call_3(unsigned long turns)
 LINK(call_2, call_3)
 LINK(call_1, call_2)
 
-static FRAME void fault_3(unsigned long turns)
+static DISTINCT void fault_3(unsigned long turns)
 {
 	spin(turns);
 }
@@ -75,7 +76,7 @@ static FRAME void fault_3(unsigned long turns)
 LINK(fault_2, fault_3)
 LINK(fault_1, fault_2)
 
-static FRAME void tasklet_3(unsigned long turns)
+static DISTINCT void tasklet_3(unsigned long turns)
 {
 	spin(turns);
 }
@@ -85,10 +86,11 @@ LINK(tasklet_1, tasklet_2)
 
 static void start_timer(void)
 {
-	hrtimer_start(&timer, TASKLET_GAP_NS, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&timer, ns_to_ktime(TASKLET_GAP_NS),
+		      HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-static void run_tasklet(struct tasklet_struct *unused)
+static void run_tasklet(unsigned long unused)
 {
 	/* Left to a thread, it is on top of nothing. With RT it always is. */
 	if (current == caller || IS_ENABLED(CONFIG_PREEMPT_RT))
@@ -96,8 +98,6 @@ static void run_tasklet(struct tasklet_struct *unused)
 	if (READ_ONCE(tasklet_mode))
 		start_timer();
 }
-
-static DECLARE_TASKLET(tasklet, run_tasklet);
 
 static enum hrtimer_restart on_timer(struct hrtimer *unused)
 {
@@ -109,7 +109,7 @@ static enum hrtimer_restart on_timer(struct hrtimer *unused)
 		tasklet_schedule(&tasklet);
 		return HRTIMER_NORESTART;
 	}
-	hrtimer_forward_now(&timer, TASKLET_GAP_NS);
+	hrtimer_forward_now(&timer, ns_to_ktime(TASKLET_GAP_NS));
 	return HRTIMER_RESTART;
 }
 
@@ -139,7 +139,7 @@ static long chain_ioctl(struct file *file, unsigned int request,
 	}
 }
 
-static vm_fault_t chain_fault(struct vm_fault *fault)
+static FAULT_HANDLER(chain_fault, fault)
 {
 	fault_1(fault_turns);
 	get_page(page);
@@ -152,11 +152,16 @@ static int chain_mmap(struct file *file, struct vm_area_struct *vma)
 	static const struct vm_operations_struct faulting = {
 		.fault = chain_fault,
 	};
+	/*
+	 * Nothing runs in the page, though its mapping may be executable. Given
+	 * an executable page, RISC-V looks for a struct page that devices lack.
+	 */
+	pgprot_t access = vm_get_page_prot(vma->vm_flags & ~VM_EXEC);
 
 	if (vma->vm_pgoff)
 		return io_remap_pfn_range(vma, vma->vm_start,
 					  NO_DEVICE >> PAGE_SHIFT, PAGE_SIZE,
-					  pgprot_noncached(vma->vm_page_prot));
+					  pgprot_noncached(access));
 	vma->vm_ops = &faulting;
 	return 0;
 }
@@ -193,13 +198,9 @@ static int __init chain_init(void)
 	page = alloc_page(GFP_KERNEL | __GFP_ZERO);
 	if (!page)
 		return -ENOMEM;
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	tasklet_init(&tasklet, run_tasklet, 0);
 	hrtimer_setup(&timer, on_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
-#else
-	hrtimer_init(&timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	timer.function = on_timer;
-#endif
 	error = misc_register(&chain_device);
 	if (error)
 		__free_page(page);

@@ -4,7 +4,9 @@
  * in the debug data of the same build. Instructions and calls are objdump's,
  * through tests/unwind/sites.awk on standard input.
  *
- * usage: compare_rules [-t] [-p DIR] [-v] STRIPPED UNSTRIPPED
+ * usage: compare_rules [-q|-w] [-t] [-p DIR] [-v] STRIPPED UNSTRIPPED
+ *   -q  ask each time as if for the first, so that the quick try answers
+ *   -w  ask for whole functions, so that the full analysis does
  *   -t  use the file's tables too, not only its code
  *   -p  use only the rules that were prepared in DIR
  *   -v  list what is wrong or unknown on standard error
@@ -17,7 +19,7 @@
 
 #include "lib/base/bytes.h"
 #include "lib/base/io.h"
-#include "lib/unwind/function.h"
+#include "lib/unwind/analysis/function.h"
 #include "lib/unwind/prepared.h"
 
 #define ONE_INSTRUCTION_IN 16
@@ -36,7 +38,9 @@ struct site {
 	uint32_t function;
 	bool is_call, thumb, described;
 	bool taught, taught_wrong;
+	bool link_holds_pc; /* and only r0 has the return address, on PowerPC */
 	struct tickprof_rule truth;
+	struct tickprof_rule before_slot; /* for a call that has a delay slot */
 };
 
 /* Every slot that a function's table ever names, by enum tickprof_reg. */
@@ -48,38 +52,22 @@ struct function {
 static TP_VEC(struct site) sites;
 static TP_VEC(struct function) functions;
 static struct tp_elf *stripped;
+static const struct tp_arch *arch;
 static Dwarf_CFI *tables[2];
 static int prepared_fd = -1;
-static bool verbose;
-
-static const int *dwarf_numbers(void)
-{
-	static const int arm[] = { 13, 11, 7 }, arm64[] = { 31, 29, -1 };
-	static const int mips[] = { 29, 30, -1 }, riscv[] = { 2, 8, -1 };
-	static const int x86_64[] = { 7, 6, 3 };
-
-	switch (tp_elf_header(stripped)->machine) {
-	case EM_ARM:
-		return arm;
-	case EM_AARCH64:
-		return arm64;
-	case EM_MIPS:
-		return mips;
-	case EM_RISCV:
-		return riscv;
-	default:
-		return x86_64;
-	}
-}
+static bool verbose, forgetful, whole_functions;
 
 static int16_t true_slot(Dwarf_Frame *frame, int number)
 {
 	Dwarf_Op spare[3], *ops;
 	size_t count;
 
-	if (number < 0 ||
+	if (number == TP_NO_REG ||
 	    dwarf_frame_register(frame, number, spare, &ops, &count) || !count)
 		return TICKPROF_SLOT_LIVE;
+	if (ops[0].atom == DW_OP_regx && tp_isa_has_back_chain(arch->isa) &&
+	    ops[0].number == arch->isa->link_copy)
+		return TICKPROF_SLOT_IN_FP2;
 	if (count > 2 || ops[0].atom != DW_OP_call_frame_cfa ||
 	    (count == 2 && ops[1].atom != DW_OP_plus_uconst))
 		return TICKPROF_SLOT_LOST;
@@ -88,7 +76,7 @@ static int16_t true_slot(Dwarf_Frame *frame, int number)
 
 static bool read_truth(Dwarf_Frame *frame, struct tickprof_rule *rule)
 {
-	const int *numbers = dwarf_numbers();
+	const uint8_t *numbers = arch->dwarf_regs;
 	Dwarf_Op *ops;
 	size_t count;
 
@@ -104,7 +92,7 @@ static bool read_truth(Dwarf_Frame *frame, struct tickprof_rule *rule)
 		.fp2_slot = true_slot(frame, numbers[TICKPROF_REG_FP2]),
 	};
 	while (rule->cfa_reg < TICKPROF_REG_LINK &&
-	       numbers[rule->cfa_reg] != (int)ops->number)
+	       numbers[rule->cfa_reg] != ops->number)
 		rule->cfa_reg++;
 	return rule->cfa_reg < TICKPROF_REG_LINK &&
 	       rule->return_slot != TICKPROF_SLOT_LOST;
@@ -148,7 +136,7 @@ static int16_t *listing(const struct site *site, int reg, int16_t slot)
 
 static void add_site(char kind, uint64_t address, uint32_t size, bool thumb)
 {
-	bool delayed = tp_elf_header(stripped)->machine == EM_MIPS;
+	static bool link_holds_pc;
 	struct site site = { .is_call = kind == 'c', .thumb = thumb };
 	uint64_t offset;
 
@@ -163,11 +151,16 @@ static void add_site(char kind, uint64_t address, uint32_t size, bool thumb)
 	}
 	if (!functions.count)
 		return;
-	size += delayed && site.is_call ? 4 : 0;
 	site.next = site.offset + size;
 	site.function = (uint32_t)functions.count - 1;
 	site.described = find_truth(address + (site.is_call ? size - 1 : 0),
 				    &site.truth);
+	/* Tables describe a delay slot's effect from its branch onwards. */
+	if (site.is_call && size == 8)
+		find_truth(address - 1, &site.before_slot);
+	link_holds_pc &= site.truth.return_slot == TICKPROF_SLOT_IN_FP2;
+	site.link_holds_pc = link_holds_pc;
+	link_holds_pc |= kind == 'p';
 	/* A table that has a caller keep its link register says nothing. */
 	if (site.is_call && site.truth.return_slot == TICKPROF_SLOT_LIVE)
 		site.described = false;
@@ -205,8 +198,14 @@ static bool slot_agrees(const struct site *site,
 
 	if (slot == truth)
 		return true;
+	if (truth == TICKPROF_SLOT_IN_FP2)
+		return slot == TICKPROF_SLOT_LIVE ?
+			       !site->link_holds_pc :
+			       *listing(site, reg, slot) == slot;
+	/* What a call's delay slot saves is still in its register. */
 	if (slot == TICKPROF_SLOT_LIVE)
-		return popped;
+		return popped || (reg != TICKPROF_REG_LINK &&
+				  slot_in(&site->before_slot, reg) == slot);
 	return truth == TICKPROF_SLOT_LIVE && *listing(site, reg, slot) == slot;
 }
 
@@ -275,6 +274,8 @@ static enum outcome check(struct tp_flow *flow, struct site *site,
 	static struct tp_rule_set set;
 	const struct tp_rule_query query = {
 		.elf = stripped,
+		.file_id = !forgetful,
+		.whole_function = whole_functions,
 		.offset = site->is_call ? site->next : site->offset,
 		.exact = !site->is_call,
 		.thumb = site->thumb,
@@ -282,7 +283,7 @@ static enum outcome check(struct tp_flow *flow, struct site *site,
 		.prepared_fd = prepared_fd,
 	};
 	const struct tickprof_rule_range *answer =
-		tp_rules_find(flow, &query, &set);
+		tp_rule_set_find(flow, &query, &set);
 
 	if (!answer || (prepared_fd >= 0 && set.source > TP_RULES_PREPARED)) {
 		show("unknown", site, &set, NULL);
@@ -359,8 +360,8 @@ static Elf *open_for_libdw(const char *path)
 	if (tp_read_file(path, SIZE_MAX / 2, &file) ||
 	    file.size < sizeof(Elf32_Ehdr))
 		errx(1, "can't read %s", path);
-	/* Debian 12's libdw runs no MIPS table, for want of ABI defaults. */
-	if (tp_elf_header(stripped)->machine == EM_MIPS)
+	/* Debian 12's libdw lacks these two ABIs' defaults, and so runs no table. */
+	if (arch == &tp_arch_mips32 || arch == &tp_arch_loongarch64)
 		tp_store(file.data + offsetof(Elf32_Ehdr, e_machine), EM_RISCV,
 			 2, tp_elf_header(stripped)->big_endian);
 	elf_version(EV_CURRENT);
@@ -375,15 +376,18 @@ int main(int argc, char **argv)
 	Elf *elf;
 	int option;
 
-	while ((option = getopt(argc, argv, "tp:v")) > 0) {
+	while ((option = getopt(argc, argv, "qwtp:v")) > 0) {
 		use_tables |= option == 't' || option == 'p';
 		if (option == 'p')
 			prepared_dir = optarg;
+		forgetful |= option == 'q';
+		whole_functions |= option == 'w';
 		verbose |= option == 'v';
 	}
 	if (argc - optind != 2 || tp_elf_open(argv[optind], &stripped))
 		errx(2,
-		     "usage: compare_rules [-t] [-p DIR] [-v] STRIPPED UNSTRIPPED <SITES");
+		     "usage: compare_rules [-q|-w] [-t] [-p DIR] [-v] STRIPPED UNSTRIPPED <SITES");
+	arch = tp_arch_of_file(stripped);
 	if (prepared_dir)
 		prepared_fd = tp_prepared_open(prepared_dir, stripped);
 	if (prepared_dir && prepared_fd < 0)

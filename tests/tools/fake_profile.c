@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Writes the sample file that a board would have written for known addresses
- * in real binaries. It reads lines of these forms; all but `boot` and the four
- * kinds of image apply to the image before them. FILE gives the id; "-": none.
+ * in real binaries. It reads lines of these forms; the last three
+ * apply to the image before them. FILE gives the id; "-": none.
  *
  *   boot RELEASE
+ *   old                                          as format 1.0, from here on
  *   file NAME FILE
  *   kernel FILE BASE [ANCHOR ADDRESS]
  *   module NAME FILE BASE [init]
+ *   program NAME FILE                            a file that the samples' task runs
+ *   anon
  *   vdso FILE
  *   section NAME ADDRESS
  *   symbol NAME OFFSET SIZE
  *   sample COUNT OFFSET [RETURN-OFFSET...]       add "t" to a Thumb offset
  */
 #include <err.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
@@ -29,8 +34,10 @@ struct faker {
 	struct tp_writer *writer;
 	uint32_t image;
 	uint32_t kind;
+	uint32_t program;
 	uint64_t nr_runs;
 	uint64_t taken;
+	bool old;
 };
 
 static void check(int result, const char *what)
@@ -85,13 +92,18 @@ static void add_image(struct faker *faker, struct tp_image image,
 		      const char *path)
 {
 	uint8_t id[TP_ELF_MAX_BUILD_ID];
-	struct tp_elf *elf;
+	struct tp_buffer segments = { 0 };
+	struct stat status;
+	struct tp_elf *elf = NULL;
 	int size;
 
 	if (!path)
 		errx(EXIT_FAILURE, "an image needs a file");
-	if (strcmp(path, "-") != 0) {
-		check(tp_elf_open(path, &elf), path);
+	if (strcmp(path, "-") != 0 && tp_elf_open(path, &elf)) {
+		check(stat(path, &status) ? -errno : 0, path);
+		image.size = (uint64_t)status.st_size;
+		image.mtime_ns = (uint64_t)status.st_mtime * TP_NS_PER_S;
+	} else if (elf) {
 		size = tp_elf_build_id(elf, id);
 		if (size > 0)
 			image.build_id = (struct tp_blob){ id, (size_t)size };
@@ -99,19 +111,24 @@ static void add_image(struct faker *faker, struct tp_image image,
 			image.content_id =
 				(struct tp_blob){ id, TP_ELF_CONTENT_ID_SIZE };
 		image.size = tp_elf_header(elf)->file_size;
+		if (image.kind == TICKPROF_IMAGE_FILE && !faker->old)
+			tp_elf_put_code_segments(elf, &segments);
 		tp_elf_close(elf);
 	}
+	image.code_segments = (struct tp_blob){ segments.data, segments.size };
 	image.id = ++faker->image;
 	faker->kind = image.kind;
 	check(tp_writer_image(faker->writer, &image), "image");
+	tp_buffer_free(&segments);
 }
 
 static void add_samples(struct faker *faker, char **words)
 {
 	uint64_t frames[MAX_WORDS], weight = 1;
 	struct tp_sample sample = {
-		.pid = 1,
-		.tid = 1,
+		.pid = 1 + faker->program,
+		.tid = 1 + faker->program,
+		.application = faker->program,
 		.comm = "app",
 		.frames = frames,
 		.weights = &weight,
@@ -141,6 +158,13 @@ static void obey_image(struct faker *faker, char **words)
 
 	if (!strcmp(words[0], "file")) {
 		image.kind = TICKPROF_IMAGE_FILE;
+	} else if (!strcmp(words[0], "program")) {
+		image.kind = TICKPROF_IMAGE_FILE;
+		faker->program = faker->image + 1;
+	} else if (!strcmp(words[0], "anon")) {
+		image.kind = TICKPROF_IMAGE_ANON;
+		image.name = "[anon]";
+		path = "-";
 	} else if (!strcmp(words[0], "module")) {
 		image.kind = TICKPROF_IMAGE_MODULE;
 		image.base = number(words[3]);
@@ -175,7 +199,9 @@ static void obey(struct faker *faker, char **words)
 	}
 	if (!faker->writer)
 		boot(faker, NULL);
-	if (!strcmp(words[0], "sample"))
+	if (!strcmp(words[0], "old"))
+		faker->old = true;
+	else if (!strcmp(words[0], "sample"))
 		add_samples(faker, words);
 	else if (!strcmp(words[0], "section"))
 		check(tp_writer_section(faker->writer, &section), "section");

@@ -5,6 +5,9 @@
  *
  *   KEY=VALUE       changes a setting, for all that follows
  *   run             starts a recording; a first one starts by itself
+ *   stop            ends the recording, so that the next starts after a pause
+ *   segment         starts a new segment of the run, with the current slice=
+ *   gap             stores a gap of kind=, from from= to ms=, with value= samples
  *   reading         stores a reading, from kind=, value=, name= and cpu=
  *   STACK COUNT     stores samples
  *
@@ -31,7 +34,8 @@
 	X(rotated, 0) X(lost, 0) X(ms, 0) X(pid, 100) X(tid, 0) X(cpu, 0) \
 	X(context, 0) X(end, 0) X(marked, 0) X(periods, 1) X(kind, 0) \
 	X(value, 0) X(full0, 0) X(window0, 0) X(full1, 0) X(window1, 0) \
-	X(full2, 0) X(window2, 0) X(nodes, 1U << 22)
+	X(full2, 0) X(window2, 0) X(nodes, 1U << 22) \
+	X(slice, 100) X(from, 0) X(event_flags, 0)
 #define FIELD(name, value) uint64_t name;
 #define DEFAULT(name, value) .name = (value),
 #define ENTRY(name, value) { #name, &set.name },
@@ -44,6 +48,7 @@ static const struct { const char *key; uint64_t *value; } numbers[] = {
 
 static char comm[TICKPROF_COMM_SIZE + 1] = "app";
 static char host[64] = "board", name[64], events[3][32];
+static char command[256], program[64];
 static struct tp_intern images, functions;
 static struct tp_writer *writer;
 static struct tp_segment segment;
@@ -141,14 +146,25 @@ static void begin_segment(void)
 						  describe_frame };
 
 	segment.start_ns = now_ns();
+	segment.slice_ns = set.slice * TP_NS_PER_MS;
 	segment.wall_ns = WALL_NS + now_ns() - BOOT_NS;
 	check(tp_writer_open(&writer, &segment, (uint32_t)set.nodes, &ops,
 			     NULL));
 	for (uint32_t i = 0; i < segment.nr_events; i++) {
-		const struct tp_event event = { .index = i, .name = events[i] };
+		const struct tp_event event = {
+			.index = i,
+			.flags = (uint32_t)set.event_flags,
+			.name = events[i],
+		};
 
-		check(tp_writer_event(writer, &event));
+		check(tp_writer_item(writer, TP_RECORD_EVENTS, &event));
 	}
+}
+
+static void next_segment(void)
+{
+	end_segment();
+	begin_segment();
 }
 
 static void begin_run(void)
@@ -163,7 +179,7 @@ static void begin_run(void)
 		.source = "driver",
 		.hz_asked = (uint32_t)set.hz,
 		.period_ns = (uint32_t)(set.period ?: TP_NS_PER_S / set.hz),
-		.slice_ns = 100 * TP_NS_PER_MS,
+		.command = command,
 		.window_ns = set.window,
 		.nr_cpus = 2,
 		.word_size = 4,
@@ -221,6 +237,11 @@ static void add_samples(char *stack, unsigned long count)
 		.weights = weights,
 	};
 
+	if (*program) {
+		check(tp_intern_add_string(&images, program,
+					   &sample.application));
+		sample.application++;
+	}
 	while (stack && strcmp(stack, "-") != 0 && leaf > frames) {
 		*--leaf = parse_frame(strsep(&stack, ";"));
 		sample.nr_frames++;
@@ -228,10 +249,8 @@ static void add_samples(char *stack, unsigned long count)
 	if (sample.nr_frames)
 		*leaf |= TICKPROF_FRAME_EXACT;
 	sample.frames = leaf;
-	if (tp_writer_full(writer)) {
-		end_segment();
-		begin_segment();
-	}
+	if (tp_writer_full(writer))
+		next_segment();
 	while (count--)
 		check(tp_writer_sample(writer, &sample));
 }
@@ -246,7 +265,21 @@ static void add_reading(void)
 		.name = name,
 	};
 
-	check(tp_writer_reading(writer, &reading));
+	check(tp_writer_item(writer, TP_RECORD_READINGS, &reading));
+}
+
+static void add_gap(void)
+{
+	const struct tp_gap gap = {
+		.kind = (uint32_t)set.kind,
+		.flags = TP_GAP_EMPTY | (set.value ? 0 : TP_GAP_OPEN_END),
+		.samples = set.value,
+		.start_ns = BOOT_NS + set.from * TP_NS_PER_MS,
+		.end_ns = now_ns(),
+	};
+
+	set.lost += set.value;
+	check(tp_writer_item(writer, TP_RECORD_GAPS, &gap));
 }
 
 static void apply_setting(const char *key, const char *value)
@@ -261,6 +294,10 @@ static void apply_setting(const char *key, const char *value)
 		snprintf(comm, sizeof(comm), "%s", value);
 	else if (!strcmp(key, "host"))
 		snprintf(host, sizeof(host), "%s", value);
+	else if (!strcmp(key, "command"))
+		snprintf(command, sizeof(command), "%s", value);
+	else if (!strcmp(key, "program"))
+		snprintf(program, sizeof(program), "%s", value);
 	else if (!strcmp(key, "name"))
 		snprintf(name, sizeof(name), "%s", value);
 	else if (tp_starts_with(key, "event") && key[5] >= '0' && key[5] < '3')
@@ -286,6 +323,12 @@ static void run_line(char *line)
 			begin_run();
 		if (!strcmp(word, "reading"))
 			add_reading();
+		else if (!strcmp(word, "gap"))
+			add_gap();
+		else if (!strcmp(word, "stop"))
+			end_segment();
+		else if (!strcmp(word, "segment"))
+			next_segment();
 		else if (strcmp(word, "run") != 0)
 			add_samples(word, strtoul(rest, &rest, 10));
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * symbolize FILE <ADDRESSES: lib/symbols in the words of `addr2line -afi`.
+ * symbolize FILE <ADDRESSES: host/symbols in the words of `addr2line -afi`.
  * symbolize FILE COUNT: that many addresses in its functions, the same each time.
  */
 #include <err.h>
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/symbols/symbols.h"
+#include "host/symbols/symbols.h"
 #include "utils/common/message.h"
 
 static uint64_t next_random(uint64_t *state)
@@ -18,12 +18,15 @@ static uint64_t next_random(uint64_t *state)
 	return *state >> 33;
 }
 
-/* The tools that we are compared with have no names for stubs. */
+/*
+ * The tools that we are compared with have no names for stubs, and credit
+ * folded code to an arbitrary one of its functions.
+ */
 static void get_function(struct tp_binary *binary, size_t index,
 			 struct tp_function *function)
 {
 	tp_binary_function_at(binary, index, function);
-	if (strstr(function->raw_name, "@plt"))
+	if (strstr(function->raw_name, "@plt") || function->folded)
 		function->size = 0;
 }
 

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "lib/base/bytes.h"
 #include "lib/base/crc32.h"
 #include "lib/base/intern.h"
+#include "lib/base/io.h"
 #include "lib/base/parse.h"
 #include "lib/base/text.h"
 #include "tests/unit/unit.h"
@@ -98,6 +101,9 @@ START_TEST(quantities_are_parsed_strictly)
 	ck_assert(!tp_parse_time("1.5ms", 0, &value) && value == 1500000);
 	ck_assert(!tp_parse_time("0", 0, &value) && value == 0);
 	ck_assert(!tp_parse_time(".25", 1000, &value) && value == 250);
+	ck_assert(!tp_parse_time("1h2m3.5s", 0, &value) &&
+		  value == 3723500 * TP_NS_PER_MS);
+	ck_assert(!tp_parse_rate("1.5kHz", &value) && value == 1500);
 	ck_assert(!tp_parse_size("1.5M", &value) && value == 3 << 19);
 	ck_assert(!tp_parse_u64("0x1F", 0, &value) && value == 31);
 	ck_assert(!tp_parse_u64("010", 0, &value) && value == 10);
@@ -133,13 +139,49 @@ START_TEST(controls_and_bad_utf8_are_replaced)
 }
 END_TEST
 
+START_TEST(a_search_finds_each_boundary)
+{
+	TP_VEC(size_t) evens = { 0 };
+
+	for (size_t count = 0; count < 20; count++) {
+		for (size_t key = 0; key <= 2 * count; key++)
+			ck_assert_uint_eq(
+				tp_vec_bisect(even, &evens, *even < key),
+				(key + 1) / 2);
+		ck_assert(tp_vec_push(&evens, 2 * count));
+	}
+	tp_vec_free(&evens);
+}
+END_TEST
+
+START_TEST(a_tree_is_removed_without_following_links)
+{
+	char top[] = "/tmp/tickprof-base-XXXXXX";
+
+	ck_assert_ptr_nonnull(mkdtemp(top));
+	ck_assert_int_eq(chdir(top), 0);
+	ck_assert_int_eq(tp_make_dirs("kept/inner", 0700), 0);
+	ck_assert_int_eq(tp_make_dirs("gone/a/.b", 0700), 0);
+	ck_assert_int_eq(symlink("../../kept", "gone/a/link"), 0);
+	ck_assert_int_eq(symlink("kept", "link"), 0);
+	ck_assert_int_eq(tp_remove_tree("gone"), 0);
+	ck_assert_int_eq(tp_remove_tree("link"), 0);
+	ck_assert_int_eq(tp_remove_tree("gone"), -ENOENT);
+	ck_assert_int_eq(access("kept/inner", F_OK), 0);
+	ck_assert_int_eq(chdir("/"), 0);
+	ck_assert_int_eq(tp_remove_tree(top), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, numbers_survive_a_round_trip);
 	tcase_add_test(tests, a_cursor_stays_failed);
 	tcase_add_test(tests, the_checksum_agrees_with_zlib);
 	tcase_add_test(tests, keys_are_numbered_in_order);
+	tcase_add_test(tests, a_search_finds_each_boundary);
 	tcase_add_test(tests, quantities_are_parsed_strictly);
+	tcase_add_test(tests, a_tree_is_removed_without_following_links);
 	tcase_add_test(tests, lines_end_in_any_way);
 	tcase_add_test(tests, controls_and_bad_utf8_are_replaced);
 }

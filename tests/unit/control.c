@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "include/uapi/tickprof_counter.h"
+#include "lib/control/events.h"
 #include "lib/control/status.h"
 #include "tests/unit/unit.h"
 
@@ -170,6 +172,39 @@ START_TEST(damaged_messages_are_safe_to_read)
 }
 END_TEST
 
+START_TEST(the_longest_events_fit_a_reply)
+{
+	char name[TICKPROF_EVENT_NAME_SIZE] = "", text[4096] = "";
+	struct tp_event got, event = {
+		.flags = TP_EVENT_NO_USER,
+		.name = memset(name, 'n', sizeof(name) - 1),
+		.description = memset(text, 't', sizeof(text) - 1),
+		.cpu_type = "arm/armv7-ca9",
+		.unit_mask_description = text,
+		.code = UINT32_MAX,
+		.unit_mask = UINT32_MAX - 1,
+		.count = UINT64_MAX,
+	};
+
+	tp_message_init_reply(&message, 0, NULL);
+	for (; event.index < TICKPROF_MAX_EVENTS; event.index++) {
+		tp_message_add_event(&message, &event);
+		tp_message_add(&message, "warning", text + sizeof(text) - 160);
+	}
+	ck_assert(!message.overflowed);
+	ck_assert_int_eq(tp_message_read_reply(&message, NULL, NULL), 0);
+	tp_message_get_event(&message, TICKPROF_MAX_EVENTS - 1, &got);
+	ck_assert_str_eq(got.name, name);
+	ck_assert_str_eq(got.alias, "");
+	ck_assert_str_eq(got.cpu_type, event.cpu_type);
+	ck_assert_uint_gt(strlen(got.description), 700);
+	ck_assert_uint_eq(got.flags, event.flags);
+	ck_assert_uint_eq(got.code, event.code);
+	ck_assert_uint_eq(got.unit_mask, event.unit_mask);
+	ck_assert_uint_eq(got.count, event.count);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, settings_cross_the_socket_unchanged);
@@ -178,6 +213,7 @@ void add_tests(TCase *tests)
 			    ARRAY_SIZE(spellings));
 	tcase_add_loop_test(tests, mistakes_are_named_with_their_line, 0,
 			    ARRAY_SIZE(mistakes));
+	tcase_add_test(tests, the_longest_events_fit_a_reply);
 	tcase_add_test(tests, options_win_over_the_file);
 	tcase_add_test(tests, bad_messages_are_refused);
 	tcase_add_test(tests, damaged_messages_are_safe_to_read);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/counter/arith.h"
+#include "portable/counter_arith.h"
 #include "tests/unit/unit.h"
 
 /* A register as hardware would show it, with noise around the counter's bits. */
@@ -107,10 +107,26 @@ START_TEST(windows_are_weighed_without_our_own_events)
 }
 END_TEST
 
+START_TEST(a_rough_estimate_restores_lost_wraps)
+{
+	const uint64_t mask = UINT32_MAX, wrap = mask + 1;
+
+	ck_assert_uint_eq(tp_count_with_wraps(500, mask, 0), 500);
+	ck_assert_uint_eq(tp_count_with_wraps(500, mask, 9000), 500);
+	ck_assert_uint_eq(tp_count_with_wraps(500, mask, wrap - 9000),
+			  wrap + 500);
+	ck_assert_uint_eq(
+		tp_count_with_wraps(mask - 500, mask, 3 * wrap + 9000),
+		3 * wrap - 501);
+	ck_assert_uint_eq(tp_count_with_wraps(500, UINT64_MAX, 3 * wrap), 500);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, totals_are_right_across_wraps, 2 * 16,
 			    2 * 65);
+	tcase_add_test(tests, a_rough_estimate_restores_lost_wraps);
 	tcase_add_test(tests, wrap_times_match_wide_arithmetic);
 	tcase_add_test(tests, the_rate_offered_is_the_lowest_that_passes);
 	tcase_add_test(tests, the_default_window_suits_the_board);

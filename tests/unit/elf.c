@@ -44,8 +44,9 @@ START_TEST(reads_each_class_and_byte_order)
 
 	ck_assert_uint_eq(tp_elf_header(elf)->machine, EM_MIPS);
 	ck_assert_uint_eq(tp_elf_header(elf)->entry, IMAGE_BASE + IMAGE_BODY);
-	ck_assert_int_eq(tp_elf_offset_to_address(elf, 8, &value), 0);
-	ck_assert_uint_eq(value, IMAGE_BASE + 8);
+	ck_assert_int_eq(tp_elf_address_to_offset(elf, IMAGE_BASE + 8, &value),
+			 0);
+	ck_assert_uint_eq(value, 8);
 	ck_assert_int_eq(tp_elf_address_to_offset(elf, 8, &value), -ERANGE);
 	ck_assert_int_eq(tp_elf_build_id(elf, id), 8);
 	ck_assert_mem_eq(id, "build-id", 8);

@@ -165,6 +165,21 @@ START_TEST(events_are_placed_whenever_there_is_a_way)
 }
 END_TEST
 
+START_TEST(unlike_cpus_do_not_add_up_their_private_events)
+{
+	struct tickprof_counter_info pmu = { .pmu = TICKPROF_PMU_ARMV8,
+					     .counters = 0x7f };
+	struct tp_choice choice;
+
+	ck_assert(!tp_choice_parse(&catalog, &pmu, "0xc0", &choice, &error));
+	pmu.flags = TICKPROF_PMU_MIXED;
+	ck_assert(!tp_choice_parse(&catalog, &pmu, "0xbf", &choice, &error));
+	ck_assert(!tp_choice_parse(&catalog, &pmu, "0x4004", &choice, &error));
+	ck_assert(tp_choice_parse(&catalog, &pmu, "0xc0", &choice, &error));
+	ck_assert_msg(strstr(error.text, "several kinds"), "%s", error.text);
+}
+END_TEST
+
 START_TEST(a_memory_mapped_counter_is_described)
 {
 	struct tp_machine machine = { .arch = "arm" };
@@ -231,6 +246,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, bad_specs_are_explained, 0,
 			    ARRAY_SIZE(bad_specs));
 	tcase_add_test(tests, events_are_placed_whenever_there_is_a_way);
+	tcase_add_test(tests, unlike_cpus_do_not_add_up_their_private_events);
 	tcase_add_test(tests, a_memory_mapped_counter_is_described);
 	tcase_add_test(tests, every_test_of_a_machine_must_hold);
 }

@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/profile/builder.h"
-#include "lib/profile/diff.h"
+#include "host/profile/builder.h"
+#include "host/query/diff.h"
+#include "host/query/rank.h"
 #include "tests/unit/allocation.h"
 #include "tests/unit/unit.h"
 
@@ -171,21 +172,68 @@ START_TEST(tables_count_each_sample_once)
 }
 END_TEST
 
+static void rank(struct tp_ranking *ranking, struct tp_profile *profile,
+		 bool share_nodes)
+{
+	struct tp_query query = query_by(TP_KEY_CPU | TP_KEY_SYMBOL);
+	struct tp_tree tree;
+
+	query.share_nodes = share_nodes;
+	ck_assert(!tp_tree_build(&tree, profile, &query));
+	ck_assert(!tree.members == !share_nodes);
+	ck_assert(!tp_rank_rows(ranking, &tree, &query));
+	/* The two trees number their places differently. */
+	tp_vec_for_each(row, &ranking->rows)
+		row->place = function_of(&tree, row->place);
+	tp_tree_uninit(&tree);
+}
+
+/* Few samples make many ties, whose order must hold too. */
+START_TEST(groups_that_share_nodes_rank_as_separate_trees_do)
+{
+	struct tp_ranking all = { .by_total = _i % 2 };
+	struct tp_ranking top = { .by_total = _i % 2,
+				  .limit = (uint32_t)_i / 2 };
+	struct tp_profile *profile = tp_profile_new(NULL, NULL);
+
+	invent_samples((uint64_t)_i);
+	ck_assert(!fill(profile, _i % 3 ? 12 : NR_SAMPLES));
+	rank(&all, profile, false);
+	rank(&top, profile, true);
+	ck_assert_uint_eq(top.rows.count, top.limit ?: all.rows.count);
+	ck_assert_uint_eq(top.nr_all_rows, all.rows.count);
+	ck_assert_uint_eq(top.all_self, all.all_self);
+	for (size_t i = 0; i < top.rows.count; i++) {
+		const struct tp_ranked_row *got = &top.rows.items[i];
+		const struct tp_ranked_row *want = &all.rows.items[i];
+
+		ck_assert_uint_eq(got->group, want->group);
+		ck_assert_uint_eq(got->place, want->place);
+		ck_assert_uint_eq(got->self, want->self);
+		ck_assert_uint_eq(got->total, want->total);
+		ck_assert_uint_eq(got->weights[1], want->weights[1]);
+	}
+	tp_ranking_uninit(&all);
+	tp_ranking_uninit(&top);
+	tp_profile_free(profile);
+}
+END_TEST
+
 START_TEST(edges_count_each_sample_once)
 {
-	struct tp_edges edges;
+	struct tp_table edges;
 	struct tp_tree tree;
 
 	build(&tree, (uint64_t)_i, TP_KEY_CPU | TP_KEY_SYMBOL);
-	ck_assert(!tp_edges_build(&edges, &tree));
-	ck_assert_uint_gt(edges.edges.count, 100);
-	tp_vec_for_each(edge, &edges.edges)
-		ck_assert_uint_eq(*edge->weights,
+	ck_assert(!tp_table_of_calls(&edges, &tree));
+	ck_assert_uint_gt(edges.rows.count, 100);
+	tp_vec_for_each(edge, &edges.rows)
+		ck_assert_uint_eq(*edge->total,
 				  slow_sum(tree.groups.items[edge->group].cpu,
 					   function_of(&tree, edge->caller),
-					   function_of(&tree, edge->callee),
+					   function_of(&tree, edge->place),
 					   false));
-	tp_edges_uninit(&edges);
+	tp_table_uninit(&edges);
 	release(&tree);
 }
 END_TEST
@@ -286,20 +334,20 @@ static uint64_t use_everything(struct tp_profile *profile)
 	const struct tp_query query = query_by(TP_KEY_CPU | TP_KEY_SYMBOL);
 	struct tp_tree tree = { 0 }, up = { 0 };
 	struct tp_table table = { 0 };
-	struct tp_edges edges = { 0 };
+	struct tp_table edges = { 0 };
 	struct tp_diff diff = { 0 };
 	uint64_t sum = 0;
 
 	if (profile && !fill(profile, 12) &&
 	    !tp_tree_build(&tree, profile, &query) &&
-	    !tp_edges_build(&edges, &tree) &&
+	    !tp_table_of_calls(&edges, &tree) &&
 	    !tp_diff_build(&diff, &tree, &tree, false) &&
 	    !tp_tree_reshape(&up, &diff.tree, TP_RESHAPE_INVERT, NULL, 0) &&
 	    !tp_table_build(&table, &up))
 		tp_vec_for_each(row, &table.rows)
 			sum += *row->self;
 	tp_table_uninit(&table);
-	tp_edges_uninit(&edges);
+	tp_table_uninit(&edges);
 	tp_tree_uninit(&up);
 	tp_diff_uninit(&diff);
 	tp_tree_uninit(&tree);
@@ -330,6 +378,9 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, tables_count_each_sample_once, 0, 5);
+	tcase_add_loop_test(tests,
+			    groups_that_share_nodes_rank_as_separate_trees_do,
+			    0, 20);
 	tcase_add_loop_test(tests, edges_count_each_sample_once, 0, 5);
 	tcase_add_loop_test(tests, an_inverted_tree_starts_at_the_leaves, 0, 5);
 	/* With each combination of the flags. */

@@ -2,7 +2,7 @@
 /* The driver's own ring code, against a model reader and a hostile one. */
 #include <stdlib.h>
 
-#include "kernel/ring.h"
+#include "portable/ring.h"
 #include "tests/unit/unit.h"
 
 #define RING_BYTES 4096U

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/samplefile/schema.h"
+#include "lib/samplefile/private.h"
 #include "tests/unit/allocation.h"
 #include "tests/unit/tally.h"
 #include "tests/unit/unit.h"
@@ -351,8 +351,24 @@ START_TEST(a_writer_fills_and_then_refuses)
 }
 END_TEST
 
+START_TEST(each_type_of_record_has_a_row_and_totals_are_last)
+{
+	for (unsigned int type = 0; type < TP_NR_RECORD_TYPES; type++) {
+		const struct tp_record_spec *spec = tp_record_spec(type);
+
+		ck_assert_msg(spec, "type %u has no row", type);
+		ck_assert(!spec->fields != !spec->decode);
+	}
+	ck_assert_ptr_null(tp_record_spec(TP_NR_RECORD_TYPES));
+	ck_assert_uint_eq(tp_record_specs[TP_NR_RECORD_TYPES - 1].type,
+			  TP_RECORD_TOTALS);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests,
+		       each_type_of_record_has_a_row_and_totals_are_last);
 	tcase_add_loop_test(tests, samples_survive_a_round_trip, 0, 6);
 	tcase_add_test(tests, dropped_segments_count_as_rotated_out);
 	tcase_add_test(tests, a_cut_at_any_byte_keeps_what_was_flushed);

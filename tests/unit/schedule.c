@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The driver's own schedule and throttle. */
-#include "kernel/schedule.h"
+#include "portable/schedule.h"
+#include "portable/throttle.h"
 #include "tests/unit/unit.h"
 
 #define SAMPLES 100000
@@ -20,7 +21,7 @@ START_TEST(gaps_and_drift_are_bounded)
 		if (expiry - last < period / 2 ||
 		    expiry - last > period + period / 2 ||
 		    expiry + period < n * period || expiry > (n + 1) * period ||
-		    tp_schedule_advance(&schedule, expiry, 0) != 1)
+		    tp_schedule_advance(&schedule, expiry, 1) != 1)
 			ck_abort_msg("expiry %llu is astray",
 				     (unsigned long long)n);
 		last = expiry;
@@ -31,7 +32,7 @@ END_TEST
 /* Work that repeats every 1, 2, 4 or 8 periods, at full and lowered rates. */
 START_TEST(every_phase_gets_its_share)
 {
-	unsigned int slowdown = (unsigned int)_i / 4 * 3;
+	static const u32 strides[] = { 1, 5, 8 };
 	u64 cycle = (u64)MS << _i % 4;
 	struct tp_schedule schedule;
 	u32 hits[10] = { 0 };
@@ -39,7 +40,8 @@ START_TEST(every_phase_gets_its_share)
 	tp_schedule_start(&schedule, 0, MS, true, (u32)_i);
 	for (int n = 0; n < SAMPLES; n++) {
 		hits[schedule.expiry % cycle * 10 / cycle]++;
-		tp_schedule_advance(&schedule, schedule.expiry, slowdown);
+		tp_schedule_advance(&schedule, schedule.expiry,
+				    strides[_i / 4]);
 	}
 	for (int phase = 0; phase < 10; phase++)
 		ck_assert_double_eq_tol(100.0 * hits[phase] / SAMPLES, 10, 0.5);
@@ -55,10 +57,10 @@ START_TEST(delivery_does_not_shift_it)
 	delayed = prompt;
 	for (int n = 0; n < SAMPLES; n++) {
 		u64 now = delayed.expiry + random_below(&random, 5 * MS);
-		u64 weight = tp_schedule_advance(&delayed, now, 0);
+		u64 weight = tp_schedule_advance(&delayed, now, 1);
 
 		while (weight--)
-			tp_schedule_advance(&prompt, prompt.expiry, 0);
+			tp_schedule_advance(&prompt, prompt.expiry, 1);
 		if (prompt.expiry != delayed.expiry)
 			ck_abort_msg("they part after %d samples", n);
 	}
@@ -78,7 +80,7 @@ START_TEST(weights_add_up_to_the_time)
 			  (noise >> (24 + random_below(&random, 40)));
 
 		total += tp_schedule_advance(&schedule, now,
-					     random_below(&random, 6));
+					     1 + random_below(&random, 32));
 		if (schedule.expiry <= now)
 			ck_abort_msg("an expiry is in the past");
 	}
@@ -89,40 +91,51 @@ END_TEST
 
 START_TEST(the_throttle_keeps_to_its_budget)
 {
-	ck_assert_uint_eq(tp_slowdown_for(1000, 1000, 0, 10), 0);
-	ck_assert_uint_eq(tp_slowdown_for(1001, 1000, 0, 10), 1);
-	ck_assert_uint_eq(tp_slowdown_for(7000, 1000, 0, 10), 3);
-	ck_assert_uint_eq(tp_slowdown_for(UINT32_MAX, 1000, 0, 10), 10);
+	ck_assert_uint_eq(tp_stride_for(1000, 1000, 1), 1);
+	ck_assert_uint_eq(tp_stride_for(1001, 1000, 1), 2);
+	ck_assert_uint_eq(tp_stride_for(7000, 1000, 1), 7);
 	/* It speeds up again only with a margin. */
-	ck_assert_uint_eq(tp_slowdown_for(900, 1000, 1, 10), 1);
-	ck_assert_uint_eq(tp_slowdown_for(800, 1000, 5, 10), 0);
+	ck_assert_uint_eq(tp_stride_for(900, 1000, 2), 2);
+	ck_assert_uint_eq(tp_stride_for(800, 1000, 32), 1);
+	ck_assert_uint_eq(tp_stride_for(0, 1000, 32), 1);
+}
+END_TEST
+
+START_TEST(dear_samples_are_reviewed_early)
+{
+	struct tp_costs costs = { .usual_ns = 8000 };
+
+	tp_costs_reset(&costs);
+	tp_costs_add(&costs, 8000, 0, TP_TIME_EVERY);
+	ck_assert(!tp_costs_need_review(&costs, 1000, 1));
+	tp_costs_add(&costs, 8000, 0, TP_TIME_EVERY);
+	ck_assert(tp_costs_need_review(&costs, 1000, 1));
+	ck_assert(!tp_costs_need_review(&costs, 1000, 8));
+	ck_assert_uint_eq(tp_costs_per_sample(&costs), 8000);
 }
 END_TEST
 
 START_TEST(a_stall_or_a_slow_wake_up_is_not_cost)
 {
-	struct tp_costs costs;
+	struct tp_costs costs = { .usual_ns = 2000, .latency = 500 };
 
-	tp_costs_reset(&costs);
-	for (int n = 1; n < TP_REVIEW_EVERY / TP_COST_EVERY; n++)
-		tp_costs_add(&costs, 2000);
-	tp_costs_add(&costs, 50 * MS);
-	costs.latency = 500;
-	ck_assert_uint_eq(tp_costs_per_sample(&costs, 0), 2000);
-	ck_assert_uint_eq(tp_costs_per_sample(&costs, 1), 3000);
+	ck_assert_uint_eq(tp_costs_add(&costs, 2000, 0, 1), 2000);
+	ck_assert_uint_eq(tp_costs_add(&costs, 2000, 1, 8), 8UL * 3000);
 	ck_assert_uint_eq(tp_costs_late_ns(&costs), 22000);
 	costs.latency = MS;
-	ck_assert_uint_eq(tp_costs_per_sample(&costs, 1), 6000);
+	ck_assert_uint_eq(tp_costs_add(&costs, 2000, 1, 1), 6000);
 	ck_assert_uint_eq(tp_costs_late_ns(&costs), TP_LATE_MAX_NS);
+	ck_assert_uint_eq(tp_costs_add(&costs, 50UL * MS, 0, 1), 16000);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, gaps_and_drift_are_bounded, 0, 4);
-	tcase_add_loop_test(tests, every_phase_gets_its_share, 0, 8);
+	tcase_add_loop_test(tests, every_phase_gets_its_share, 0, 12);
 	tcase_add_test(tests, delivery_does_not_shift_it);
 	tcase_add_loop_test(tests, weights_add_up_to_the_time, 0, 4);
 	tcase_add_test(tests, the_throttle_keeps_to_its_budget);
+	tcase_add_test(tests, dear_samples_are_reviewed_early);
 	tcase_add_test(tests, a_stall_or_a_slow_wake_up_is_not_cost);
 }

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <ucontext.h>
 
-#include "lib/unwind/step_quick.h"
+#include "portable/step/quick.h"
 #include "tests/unit/step_fixture.h"
 
 #define CALLER (CODE + 0x104) /* follows a call, where a test needs that */
@@ -183,6 +183,23 @@ START_TEST(arm64_record_is_signed_and_hides_sp)
 }
 END_TEST
 
+START_TEST(mips_signal_frame_gives_mips16_state)
+{
+	const struct tp_signal_layout *layout = &tp_arch_mips32.signal;
+	const struct tickprof_rule rule = { .kind = TICKPROF_RULE_SIGNAL };
+	tp_word context = STACK + (tp_word)layout->plain;
+
+	start(MIPS32);
+	put_word(context + (tp_word)layout->pc, CODE + 0x23);
+	put_word(context + (tp_word)layout->regs[SP], STACK + 0x800);
+	put_word(context + (tp_word)layout->regs[FP2], STACK + 0x810);
+	ck_assert_int_eq(tp_step(&frame, &rule, &memory), TP_STEP_OK);
+	ck_assert_uint_eq(frame.pc, CODE + 0x22);
+	ck_assert_uint_eq(frame.flags, TP_STEP_EXACT | TP_STEP_THUMB);
+	ck_assert_uint_eq(frame.regs[FP2], STACK + 0x810);
+}
+END_TEST
+
 START_TEST(arm_signal_frame_gives_thumb_state)
 {
 	const tp_word r0 = STACK + 160;
@@ -345,7 +362,7 @@ static bool take_random_step(uint64_t *seed)
 	if (quick && !(stepped && is_same_frame(&other)))
 		ck_abort_msg("the two steps disagree");
 	if (stepped && !tp_step_rule_is_signal(&rule) &&
-	    frame.regs[SP] < sp + !exact)
+	    frame.regs[SP] < sp + (!exact && rule.kind != TICKPROF_RULE_PLACES))
 		ck_abort_msg("a step did not go up the stack");
 	return quick;
 }
@@ -359,7 +376,7 @@ START_TEST(random_steps_go_up_and_agree)
 	for (tp_word at = STACK; at < STACK + STACK_BYTES;
 	     at += tp_step_word_size(frame.abi))
 		put_word(at, random_pointer(&seed));
-	for (int i = 0; i < 100000; i++)
+	for (int i = 0; i < 200000; i++)
 		quick_steps += take_random_step(&seed);
 	ck_assert_uint_gt(quick_steps, 300);
 }
@@ -377,6 +394,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, thumb_record_needs_both_halves);
 	tcase_add_test(tests, arm64_record_is_signed_and_hides_sp);
 	tcase_add_test(tests, arm_signal_frame_gives_thumb_state);
+	tcase_add_test(tests, mips_signal_frame_gives_mips16_state);
 	tcase_add_test(tests, only_a_pc_can_be_inside_a_trampoline);
 #ifdef __x86_64__
 	tcase_add_test(tests, this_machines_signal_frame);

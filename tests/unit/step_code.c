@@ -47,6 +47,34 @@ static const struct {
 	{ MIPS32, "0f00110400000000", true },
 	/* nop; jalr $t9 */
 	{ MIPS32, "0000000009f82003", false },
+	/* jal 0x40; nop */
+	{ MIPS16, "001810000065", true },
+	/* nop; jalr $v0; move $t9, $v0 */
+	{ MIPS16, "006540ea3a65", true },
+	/* nop; nop; jalrc $v0 */
+	{ MIPS16, "00650065c0ea", true },
+	/* nop; nop; jalr $v0, without its slot */
+	{ MIPS16, "0065006540ea", false },
+	/* nop; jalrc $v0; nop */
+	{ MIPS16, "0065c0ea0065", false },
+	/* nop; jr $v0; nop */
+	{ MIPS16, "006500ea0065", false },
+	/* bl .+64 */
+	{ POWERPC32, "41000048", true },
+	/* bctrl */
+	{ POWERPC32, "2104804e", true },
+	/* bcl 20, 31, .+4, which only reads the pc */
+	{ POWERPC32, "05009f42", false },
+	/* bctr */
+	{ POWERPC32, "2004804e", false },
+	/* bl .+64 */
+	{ LOONGARCH64, "00400054", true },
+	/* jirl ra, t0, 0 */
+	{ LOONGARCH64, "8101004c", true },
+	/* jirl t1, t3, 0, in a PLT stub */
+	{ LOONGARCH64, "ed01004c", false },
+	/* b .+64 */
+	{ LOONGARCH64, "00400050", false },
 	/* call .+64 */
 	{ X86_64, "e83b000000", true },
 	/* call *%r12 */
@@ -103,6 +131,8 @@ static const struct {
 	/* 1: cmp r0, #0; beq 2f; b 1b; 2: bx lr */
 	{ ARM, "000050e30000000afcffffea1eff2fe1",
 	  CFA(SP, 0, LIVE, LIVE, LIVE) },
+	/* mvn r0, #0xf000; sub pc, r0, #31, which is __aeabi_read_tp */
+	{ ARM, "0f0ae0e31ff040e2", CFA(SP, 0, LIVE, LIVE, LIVE) },
 	/* bl .+64; bx lr */
 	{ ARM, "0e0000eb1eff2fe1", RECORD },
 	/* ldm sp, {fp, sp, pc} */
@@ -119,6 +149,10 @@ static const struct {
 	{ THUMB, "80b400df80bc7047", CFA(SP, 0, LIVE, LIVE, LIVE) },
 	/* mov sp, r7; pop {r7, pc} */
 	{ THUMB, "bd4680bd", RECORD },
+	/* ldr.w lr, [sp, #4]; ldrd r2, r3, [sp, #8]; add sp, #16; bx lr */
+	{ THUMB, "ddf804e0dde9022304b07047", CFA(SP, 16, -12, LIVE, LIVE) },
+	/* cpsid i; bx lr */
+	{ THUMB, "72b67047", CFA(SP, 0, LIVE, LIVE, LIVE) },
 	/* 1: cbz x0, 2f; b 1b; 2: retaa */
 	{ ARM64, "400000b4ffffff17ff0b5fd6", CFA(SP, 0, LIVE, LIVE, LIVE) },
 	/* paciasp; stp x29, x30, [sp, #-32]!; bl .+64 */
@@ -134,6 +168,8 @@ static const struct {
 	  CFA(SP, 1040, -8, LIVE, LIVE) },
 	/* ld ra, 120(sp); addi sp, sp, 128; ret */
 	{ RISCV64, "e67009618280", CFA(SP, 128, -8, LIVE, LIVE) },
+	/* th.ldd s0, ra, (sp), 1, 4; addi sp, sp, 32; ret */
+	{ RISCV64, "0b4411fa05618280", CFA(SP, 32, -8, -16, LIVE) },
 	/* addi s0, sp, 32; jalr a5 */
 	{ RISCV64, "00108297", CFA(SP, 0, LIVE, LIVE, LIVE) },
 	/* jalr a5; ret */
@@ -144,6 +180,27 @@ static const struct {
 	{ MIPS32, "e0ffbd271c00bfaf", CFA(SP, 0, LIVE, LIVE, LIVE) },
 	/* jalr $t9; nop; jr $ra; nop */
 	{ MIPS32, "09f82003000000000800e00300000000", RECORD },
+	/* eret; jr $ra; nop */
+	{ MIPS32, "180000420800e00300000000", RECORD },
+	/* lw $sp, 4($v0); jr $t9; nop */
+	{ MIPS32, "04005d8c0800200300000000", RECORD },
+	/* save 32, $ra; jalrc $v0 */
+	{ MIPS16, "c464c0ea", CFA(SP, 0, LIVE, LIVE, LIVE) },
+	/* restore 32, $ra, $s0-$s1; jrc $ra */
+	{ MIPS16, "7464a0e8", CFA(SP, 32, -4, LIVE, -8) },
+	/* addiu $sp, 2992; restore 2040, $ra, $s1-$s8; jrc $ra */
+	{ MIPS16, "a1f31063f0f75f64a0e8", CFA(SP, 5032, -4, -8, -36) },
+	/* jr $ra; addiu $sp, 16 */
+	{ MIPS16, "20e80263", CFA(SP, 16, LIVE, LIVE, LIVE) },
+	/* jalrc $v0; jrc $ra */
+	{ MIPS16, "c0eaa0e8", RECORD },
+	/* ld.d ra, sp, 24; ld.d fp, sp, 16; addi.d sp, sp, 32; ret */
+	{ LOONGARCH64, "6160c0287640c0286380c0022000004c",
+	  CFA(SP, 32, -8, -16, LIVE) },
+	/* addi.d sp, sp, -32; st.d ra, sp, 24 */
+	{ LOONGARCH64, "6380ff026160c029", CFA(SP, 0, LIVE, LIVE, LIVE) },
+	/* bl .+64; ret */
+	{ LOONGARCH64, "004000542000004c", RECORD },
 	/* push %rbp; mov %rsp, %rbp */
 	{ X86_64, "554889e5", CFA(SP, 8, -8, LIVE, LIVE) },
 	/* mov %rsp, %rbp; nop */
@@ -178,6 +235,16 @@ START_TEST(mips_frame_made_before_ra_is_saved)
 	/* addiu sp, -32; and at the pc, sw ra, 28(sp) */
 	frame.pc = put_code(frame.pc, "e0ffbd27");
 	put_code(frame.pc, "1c00bfaf");
+	assert_guess((struct tickprof_rule)CFA(SP, 32, LIVE, LIVE, LIVE));
+}
+END_TEST
+
+START_TEST(loongarch_frame_made_before_ra_is_saved)
+{
+	start(LOONGARCH64);
+	/* addi.d sp, sp, -32; and at the pc, st.d ra, sp, 24 */
+	frame.pc = put_code(frame.pc, "6380ff02");
+	put_code(frame.pc, "6160c029");
 	assert_guess((struct tickprof_rule)CFA(SP, 32, LIVE, LIVE, LIVE));
 }
 END_TEST
@@ -222,6 +289,8 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, looks_ahead_from_a_pc, 0,
 			    ARRAY_SIZE(guesses));
 	tcase_add_test(tests, mips_frame_made_before_ra_is_saved);
+	tcase_add_test(tests, loongarch_frame_made_before_ra_is_saved);
 	tcase_add_test(tests, x86_leaf_is_known_by_its_call);
-	tcase_add_loop_test(tests, any_code_gives_a_valid_rule, ARM, THUMB + 1);
+	tcase_add_loop_test(tests, any_code_gives_a_valid_rule, ARM,
+			    MIPS16 + 1);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "lib/base/macros.h"
-#include "lib/unwind/step.h"
+#include "portable/step/step.h"
 #include "tests/unit/unit.h"
 
 #define STACK 0x70000
@@ -26,7 +26,7 @@
 #define RECORD { .kind = TICKPROF_RULE_FRAME_POINTER, .cfa_reg = FP }
 /* clang-format on */
 
-/* Each ABI, and Thumb. */
+/* Each ABI, and the compact instruction sets. */
 enum isa {
 	ARM = TICKPROF_ABI_ARM,
 	ARM64 = TICKPROF_ABI_ARM64,
@@ -35,7 +35,10 @@ enum isa {
 	X86_64 = TICKPROF_ABI_X86_64,
 	I386 = TICKPROF_ABI_I386,
 	RISCV32 = TICKPROF_ABI_RISCV32,
+	POWERPC32 = TICKPROF_ABI_POWERPC32,
+	LOONGARCH64 = TICKPROF_ABI_LOONGARCH64,
 	THUMB,
+	MIPS16,
 };
 
 static uint8_t stack[STACK_BYTES], code[CODE_BYTES];
@@ -67,9 +70,12 @@ static inline void start(enum isa isa)
 	frame = (struct tp_step_frame){
 		.pc = CODE + 512,
 		.regs = { [SP] = STACK },
-		.abi = isa == THUMB ? ARM : (uint8_t)isa,
-		.flags = isa == THUMB ? TP_STEP_THUMB : 0,
+		.abi = (uint8_t)isa,
 	};
+	if (isa >= THUMB) {
+		frame.abi = isa == THUMB ? ARM : MIPS32;
+		frame.flags = TP_STEP_THUMB;
+	}
 }
 
 static inline void put_word(tp_word address, tp_word value)
@@ -82,16 +88,17 @@ static inline void put_word(tp_word address, tp_word value)
 		memcpy(stack + (address - STACK), &narrow, 4);
 }
 
-/* Returns the address after the code. MIPS's is given little-endian. */
+/* Returns the address after the code. It is given little-endian. */
 static inline tp_word put_code(tp_word address, const char *hex)
 {
-	bool swap =
-		frame.abi == MIPS32 && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+	bool swap = tp_arch_of(frame.abi)->code_order_varies &&
+		    __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+	unsigned int last = frame.flags & TP_STEP_THUMB ? 1 : 3;
 
 	for (; *hex; hex += 2, address++) {
 		char byte[] = { hex[0], hex[1], 0 };
 
-		code[(address - CODE) ^ (swap ? 3 : 0)] =
+		code[(address - CODE) ^ (swap ? last : 0)] =
 			(uint8_t)strtoul(byte, NULL, 16);
 	}
 	return address;

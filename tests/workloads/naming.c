@@ -13,10 +13,18 @@
 #ifndef FACTOR
 #define FACTOR 31
 #endif
-#ifdef MIXED
-#define IN_ARM __attribute__((target("arm")))
+#if defined(MIXED) && defined(__mips__)
+#define IN_FULL_SET __attribute__((nomips16))
+#elif defined(MIXED)
+#define IN_FULL_SET __attribute__((target("arm")))
 #else
-#define IN_ARM
+#define IN_FULL_SET
+#endif
+
+#ifdef FAR
+#define PLACE __attribute__((section(".far")))
+#else
+#define PLACE
 #endif
 
 volatile unsigned int sink;
@@ -49,7 +57,7 @@ APART void decoy_between(void)
 	sink = 2;
 }
 
-LINKAGE IN_ARM APART void hot_b(unsigned int rounds)
+LINKAGE IN_FULL_SET PLACE APART void hot_b(unsigned int rounds)
 {
 	while (rounds--)
 		sink = (rounds * rounds ^ FACTOR) + sink; /* tag: hot_b */

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include "tests/workloads/stack_common.h"
 
@@ -100,6 +101,27 @@ static FRAME void await_signal(int flags)
 	NO_TAIL_CALL();
 }
 
+static FRAME void *signalled_thread(void *alarm)
+{
+	pthread_sigmask(SIG_UNBLOCK, alarm, NULL);
+	await_signal(SA_ONSTACK);
+	NO_TAIL_CALL();
+	return NULL;
+}
+
+static void run_signalled_thread(void)
+{
+	pthread_t thread;
+	sigset_t alarm;
+
+	sigemptyset(&alarm);
+	sigaddset(&alarm, SIGALRM);
+	pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+	if (pthread_create(&thread, NULL, signalled_thread, &alarm))
+		die("pthread_create");
+	pthread_join(thread, NULL);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): that is the point */
 static FRAME void recurse(unsigned int depth)
 {
@@ -127,7 +149,8 @@ static FRAME void damaged(enum damage what, uintptr_t value)
 	/* Signed return addresses differ in their upper bits. */
 	const uintptr_t mask = (uintptr_t)0xffffffffffULL;
 
-#ifndef __mips__
+	/* On these two the frame pointer is at the bottom of the frame. */
+#if !defined(__mips__) && !defined(__powerpc__)
 	slot -= 3;
 #endif
 	while ((*slot ^ saved) & mask)
@@ -155,8 +178,8 @@ static FRAME void above_damage(enum damage what, uintptr_t value)
 static uintptr_t device_address(void)
 {
 	int fd = open("/dev/stack_chain", O_RDWR);
-	char *page =
-		mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 4096);
+	char *page = mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_SHARED, fd,
+			  sysconf(_SC_PAGESIZE));
 
 	if (page == MAP_FAILED)
 		die("/dev/stack_chain");
@@ -186,6 +209,8 @@ int main(int argc, char **argv)
 		await_signal(SA_SIGINFO);
 	else if (!strcmp(shape, "altstack"))
 		await_signal(SA_ONSTACK);
+	else if (!strcmp(shape, "thread-altstack"))
+		run_signalled_thread();
 	else if (!strcmp(shape, "recursion"))
 		recurse(RECURSION_DEPTH);
 	else if (!strcmp(shape, "fp-garbage"))

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "kernel/uapi/tickprof_rule.h"
+#include "include/uapi/tickprof_rule.h"
 #include "tests/workloads/stack_common.h"
 
 #define FLOOD_BATCHES 25

@@ -9,6 +9,10 @@
 #elif defined(__mips__)
 #define TWO_INSTRUCTION_LOOP \
 	".set push; .set noreorder; 1: bnez %0, 1b; addiu %0, %0, -1; .set pop"
+#elif defined(__powerpc__)
+#define TWO_INSTRUCTION_LOOP "1: addic. %0, %0, -1; bne 1b"
+#elif defined(__loongarch__)
+#define TWO_INSTRUCTION_LOOP "1: addi.d %0, %0, -1; bnez %0, 1b"
 #else
 #define TWO_INSTRUCTION_LOOP "1: dec %0; jnz 1b"
 #endif

@@ -2,20 +2,23 @@
 /*
  * region EVENT [move | COMMAND]: as nobody, prints what libtickprof says of a
  * loop of a million instructions, and of two readings with nothing between.
- * In between, it may move from CPU 0 to CPU 1, or run a command as root.
+ * Before that, it may run a command as root, or move from CPU 0 to CPU 1 and
+ * print the count in a millisecond there.
  */
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "libtickprof/tickprof.h"
+#include "include/tickprof.h"
 #include "tests/workloads/counters/loop.h"
 
 #define NOBODY 65534
 #define TRIES 20
+#define RATE_TRIES 5
 
 static void move_to(size_t cpu)
 {
@@ -47,6 +50,44 @@ static void measure(struct tickprof_handle *handle)
 	printf("reading %" PRIu64 "\nloop %" PRIu64 "\n", reading, loop);
 }
 
+static int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+static int compare_counts(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+/*
+ * Unlike the loop, this has a known answer on a board that runs in real time.
+ * The median, since QEMU may stall between the counter and the clock.
+ */
+static void report_rate(struct tickprof_handle *handle)
+{
+	uint64_t per_ms[RATE_TRIES];
+
+	for (int i = 0; i < RATE_TRIES; i++) {
+		uint64_t before, after;
+		int64_t start;
+
+		tickprof_read(handle, &before);
+		start = now_ns();
+		usleep(100000);
+		tickprof_read(handle, &after);
+		per_ms[i] = (after - before) * 1000000 /
+			    (uint64_t)(now_ns() - start);
+	}
+	qsort(per_ms, RATE_TRIES, sizeof(*per_ms), compare_counts);
+	printf("millisecond %" PRIu64 "\n", per_ms[RATE_TRIES / 2]);
+}
+
 static void report_move(struct tickprof_handle *handle)
 {
 	uint64_t before, after;
@@ -56,6 +97,7 @@ static void report_move(struct tickprof_handle *handle)
 	printf("moved %d\n", tickprof_read(handle, &after));
 	printf("gained %" PRIu64 "\n", after - before);
 	printf("stayed %d\n", tickprof_read(handle, &after));
+	report_rate(handle);
 }
 
 int main(int argc, char **argv)

@@ -14,8 +14,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "kernel/uapi/tickprof_counter.h"
-#include "kernel/uapi/tickprof_rule.h"
+#include "include/uapi/tickprof_counter.h"
+#include "include/uapi/tickprof_rule.h"
 #include "tests/workloads/sampling/burn.h"
 
 #define COUNT(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
@@ -87,6 +87,7 @@ static void configure(void)
 	config.rule_cache_bytes = or_bad(0);
 	config.max_overhead_permille = or_bad(below(200));
 	config.idle_hz = or_bad(below(100));
+	config.duration_ms = or_bad(below(4) ? 0 : below(20));
 	if (!ioctl(fd, TICKPROF_IOC_CONFIGURE, or_bad_pointer(&config))) {
 		chosen = config;
 		configured++;
@@ -191,12 +192,20 @@ static void select_counters(void)
 	ioctl(fd, TICKPROF_IOC_COUNTER_SELECT, or_bad_pointer(&set));
 }
 
+static void pace(void)
+{
+	struct tickprof_pace asked = { .stride = or_bad(below(4)) };
+
+	ioctl(fd, TICKPROF_IOC_PACE, or_bad_pointer(&asked));
+}
+
 static void other_call(void)
 {
 	static const unsigned long plain[] = {
 		TICKPROF_IOC_STOP,	    TICKPROF_IOC_SYNC,
 		TICKPROF_IOC_RELEASE_FILES, TICKPROF_IOC_FORGET_FILES,
 		TICKPROF_IOC_OPEN_IMAGE,    TICKPROF_IOC_INFO,
+		TICKPROF_IOC_WANT_IMAGE,
 	};
 	unsigned long command = plain[below(COUNT(plain))];
 	int result;
@@ -221,7 +230,7 @@ int main(int argc, char **argv)
 	static void (*const calls[])(void) = {
 		configure,  start,	map,	    scribble,	     scribble,
 		consume,    name,	teach,	    other_call,	     other_call,
-		be_sampled, be_sampled, be_sampled, select_counters,
+		be_sampled, be_sampled, be_sampled, select_counters, pace,
 	};
 
 	if (argc != 3)

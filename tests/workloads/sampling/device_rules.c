@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "kernel/uapi/tickprof.h"
+#include "include/uapi/tickprof.h"
 #include "tests/workloads/sampling/burn.h"
 
 #define DEVICE "/dev/" TICKPROF_DEVICE_NAME
@@ -92,6 +92,10 @@ static void check_setup(void)
 	EXPECT(!ioctl(other, TICKPROF_IOC_INFO, &info) &&
 	       info.abi_major == TICKPROF_ABI_MAJOR);
 	REFUSED(ioctl(fd, _IO(TICKPROF_IOC_TYPE, 0xff)), ENOTTY);
+	REFUSED(ioctl(fd, TICKPROF_IOC_PACE, NULL), EFAULT);
+	REFUSED(ioctl(fd, TICKPROF_IOC_PACE,
+		      &(struct tickprof_pace){ .reserved = 1 }),
+		EINVAL);
 	REFUSED(read(fd, notes, 8), EINVAL);
 	REFUSED(try_map(fd, 4096, MAP_PRIVATE, 0), EINVAL);
 	REFUSED(try_map(fd, 4096, MAP_SHARED, 4096), EINVAL);
@@ -175,6 +179,38 @@ static bool is_readable(int fd)
 	return poll(&waiting, 1, 0) == 1;
 }
 
+static void take_round_and_rest(int fd)
+{
+	read_own_image(fd);
+	EXPECT(!ioctl(fd, TICKPROF_IOC_RELEASE_FILES));
+	usleep(300000);
+}
+
+/* As if the copies had come just after the reader took the head. */
+static void check_late_copies(void)
+{
+	struct tickprof_config config = { .flags = TICKPROF_CONFIG_RULES,
+					  .ring_bytes = 1U << 20 };
+	struct tickprof_ring_page *page;
+	int fd = open_device();
+
+	EXPECT(!ioctl(fd, TICKPROF_IOC_CONFIGURE, &config));
+	page = mmap(NULL, config.ring_data_offset, PROT_READ | PROT_WRITE,
+		    MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED)
+		err(1, "mmap");
+	sample_for(fd, 30);
+	/* After this round no file is held, which would also call the reader. */
+	take_round_and_rest(fd);
+	take_round_and_rest(fd);
+	EXPECT(is_readable(fd));
+	page->tail = page->head;
+	take_round_and_rest(fd);
+	EXPECT(!is_readable(fd));
+	munmap(page, config.ring_data_offset);
+	close(fd);
+}
+
 static void check_ring(void)
 {
 	struct tickprof_config config = { .depth = 1, .ring_bytes = 4096 };
@@ -213,6 +249,7 @@ int main(void)
 	check_root_only();
 	check_setup();
 	check_files();
+	check_late_copies();
 	check_ring();
 	return broken;
 }

@@ -11,7 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "kernel/uapi/tickprof.h"
+#include "include/uapi/tickprof.h"
 
 static int start(int device)
 {

@@ -7,4 +7,5 @@ LIC_FILES_CHKSUM = "file://COPYING;md5=b234ee4d69f5fce4486a80fdaf4a4263 \
 
 FILESEXTRAPATHS:prepend := "${TICKPROF_DIST_DIR}:"
 SRC_URI = "file://tickprof-${PV}.tar.gz"
-S = "${WORKDIR}/tickprof-${PV}"
+# Releases unpack into UNPACKDIR from styhead on, and into WORKDIR before it.
+S = "${@d.getVar('UNPACKDIR') or d.getVar('WORKDIR')}/tickprof-${PV}"
