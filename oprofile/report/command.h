@@ -7,7 +7,7 @@
 #ifndef TICKPROF_OPROFILE_COMMAND_H
 #define TICKPROF_OPROFILE_COMMAND_H
 
-#include "host/query/sheet.h"
+#include "host/query/results/sheet.h"
 #include "oprofile/files/old_path.h"
 #include "oprofile/files/spec.h"
 #include "utils/common/verb.h"

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/query/listing.h"
+#include "host/query/results/listing.h"
 #include "oprofile/report/command.h"
 
 /* A count, a space, a share, and the space after them. */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "host/profile/builder.h"
-#include "host/query/diff.h"
-#include "host/query/rank.h"
+#include "host/query/results/diff.h"
+#include "host/query/results/rank.h"
 #include "tests/unit/allocation.h"
 #include "tests/unit/unit.h"
 

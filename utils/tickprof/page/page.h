@@ -3,7 +3,7 @@
 #ifndef TICKPROF_PAGE_H
 #define TICKPROF_PAGE_H
 
-#include "host/query/diff.h"
+#include "host/query/results/diff.h"
 #include "host/query/range.h"
 #include "utils/tickprof/input.h"
 #include "utils/tickprof/page/samples.h"

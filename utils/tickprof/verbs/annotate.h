@@ -3,7 +3,7 @@
 #ifndef TICKPROF_ANNOTATE_H
 #define TICKPROF_ANNOTATE_H
 
-#include "host/query/listing.h"
+#include "host/query/results/listing.h"
 #include "utils/tickprof/input.h"
 #include "utils/tickprof/views/output.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/tickprof/verbs/archive_sources.h"
 
-#include "host/query/sheet.h"
+#include "host/query/results/sheet.h"
 #include "utils/common/message.h"
 
 struct packer {

@@ -3,7 +3,7 @@
 #ifndef TICKPROF_DIFF_H
 #define TICKPROF_DIFF_H
 
-#include "host/query/diff.h"
+#include "host/query/results/diff.h"
 #include "utils/tickprof/views/labels.h"
 
 #define EXIT_REGRESSION 3

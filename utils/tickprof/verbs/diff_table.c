@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include "host/query/passing.h"
+#include "host/query/results/passing.h"
 #include "utils/tickprof/input.h"
 #include "utils/tickprof/verbs/diff.h"
 

@@ -2,7 +2,7 @@
 /* The flat view: a row for each value of the keys. */
 #include <string.h>
 
-#include "host/query/rank.h"
+#include "host/query/results/rank.h"
 #include "utils/tickprof/verbs/report.h"
 
 #define MAX_RATIOS TP_PROFILE_MAX_EVENTS

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "host/query/passing.h"
+#include "host/query/results/passing.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  * that its samples reach, sums them by place, and offers those rows to the
  * ranking. The memory of one group serves the next.
  */
-#include "host/query/rank.h"
+#include "host/query/results/rank.h"
 
 #include <errno.h>
 #include <string.h>

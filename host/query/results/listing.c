@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "host/query/listing.h"
+#include "host/query/results/listing.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  * The heaviest rows of a query's table. Many groups times many places can make
  * tens of millions of rows, so the others are counted but never held together.
  */
-#ifndef TP_QUERY_RANK_H
-#define TP_QUERY_RANK_H
+#ifndef TP_QUERY_RESULTS_RANK_H
+#define TP_QUERY_RESULTS_RANK_H
 
 #include "host/query/tree.h"
 

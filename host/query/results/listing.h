@@ -4,11 +4,11 @@
  * of each. A margin prints them: `tickprof annotate` has one, and opannotate
  * another.
  */
-#ifndef TP_QUERY_LISTING_H
-#define TP_QUERY_LISTING_H
+#ifndef TP_QUERY_RESULTS_LISTING_H
+#define TP_QUERY_RESULTS_LISTING_H
 
 #include "host/profile/map.h"
-#include "host/query/sheet.h"
+#include "host/query/results/sheet.h"
 #include "host/symbols/source.h"
 
 /*

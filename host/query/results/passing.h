@@ -3,10 +3,10 @@
  * In a comparison of totals, a change shows in the function that caused it and
  * again in each caller up to main(). This finds the callers that add nothing.
  */
-#ifndef TP_QUERY_PASSING_H
-#define TP_QUERY_PASSING_H
+#ifndef TP_QUERY_RESULTS_PASSING_H
+#define TP_QUERY_RESULTS_PASSING_H
 
-#include "host/query/diff.h"
+#include "host/query/results/diff.h"
 
 /*
  * `table` is of the diff's tree. For each of its rows, this gives the row of the

@@ -3,7 +3,7 @@
  * The columns are not known until the whole tree has been seen. So its weights
  * are first listed as postings, and then summed into one array.
  */
-#include "host/query/sheet.h"
+#include "host/query/results/sheet.h"
 
 #include <errno.h>
 #include <string.h>

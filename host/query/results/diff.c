@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "host/query/diff.h"
+#include "host/query/results/diff.h"
 
 #include <errno.h>
 #include <math.h>

@@ -3,8 +3,8 @@
  * Two trees laid over each other by name, and how sure a difference between
  * them is.
  */
-#ifndef TP_QUERY_DIFF_H
-#define TP_QUERY_DIFF_H
+#ifndef TP_QUERY_RESULTS_DIFF_H
+#define TP_QUERY_RESULTS_DIFF_H
 
 #include "host/query/tree.h"
 

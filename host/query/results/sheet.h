@@ -7,8 +7,8 @@
  *
  * Every `counts` below has one number for each column. Strings are borrowed.
  */
-#ifndef TP_QUERY_SHEET_H
-#define TP_QUERY_SHEET_H
+#ifndef TP_QUERY_RESULTS_SHEET_H
+#define TP_QUERY_RESULTS_SHEET_H
 
 #include "host/query/tree.h"
 
