@@ -5,11 +5,13 @@ libhost_a_SOURCES += \
 	host/symbols/binary.h \
 	host/symbols/carrier.c \
 	host/symbols/code.c \
+	host/symbols/code.h \
 	host/symbols/debuginfod.c \
 	host/symbols/disassemble.c \
 	host/symbols/explain.c \
 	host/symbols/finder.c \
 	host/symbols/fold.c \
+	host/symbols/locate.c \
 	host/symbols/private.h \
 	host/symbols/search.c \
 	host/symbols/source.c \
@@ -20,6 +22,8 @@ libhost_a_SOURCES += \
 	host/symbols/file/copy.c \
 	host/symbols/file/debuginfo.c \
 	host/symbols/file/decompress.c \
+	host/symbols/file/dwarf_sections.c \
+	host/symbols/file/dwarf_sections.h \
 	host/symbols/file/file.c \
 	host/symbols/file/file.h \
 	host/symbols/file/go.c \

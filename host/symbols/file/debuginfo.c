@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "host/symbols/file/dwarf_sections.h"
 #include "host/symbols/file/split.h"
 #include "lib/base/intern.h"
-#include "lib/base/text.h"
 
 #define NO_SCOPE UINT32_MAX
 #define MAX_DIE_DEPTH 512
@@ -49,87 +49,6 @@ struct tp_debuginfo {
 	struct tp_intern definitions; /* raw names of functions */
 	struct tp_names memory;
 };
-
-/* What follows ".debug_" or ".zdebug_", or NULL. */
-static const char *dwarf_part(const struct tp_file_section *section)
-{
-	if (tp_starts_with(section->name, ".debug_") ||
-	    tp_starts_with(section->name, ".zdebug_"))
-		return strchr(section->name, '_') + 1;
-	return NULL;
-}
-
-static bool is_needed(const char *part)
-{
-	static const char *const needed[] = {
-		"abbrev", "addr",     "info", "line",	     "line_str",
-		"ranges", "rnglists", "str",  "str_offsets", "types",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
-		if (!strcmp(part, needed[i]))
-			return true;
-	return false;
-}
-
-/* libdw applies no relocations, and older ones cannot unpack zstd. */
-static void take_from_libbfd(struct tp_file *file,
-			     const struct tp_file_section *section,
-			     GElf_Shdr *header)
-{
-	size_t size;
-	void *bytes = tp_bfd_section_contents(file, section->name, &size);
-
-	if (!bytes) {
-		header->sh_type = SHT_NOBITS;
-		return;
-	}
-	tp_section_point_at(section->scn, (struct tp_blob){ bytes, size });
-	header->sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-}
-
-/* libdw would unpack every section, so hide those that we never read. */
-static void prepare_section(struct tp_file *file,
-			    const struct tp_file_section *section)
-{
-	const char *part = dwarf_part(section);
-	GElf_Shdr header;
-
-	if (!part || !gelf_getshdr(section->scn, &header))
-		return;
-	if (!is_needed(part))
-		header.sh_type = SHT_NOBITS;
-	else if (file->header.e_type == ET_REL ||
-		 ((header.sh_flags & SHF_COMPRESSED) &&
-		  elf_compress(section->scn, 0, 0) < 0))
-		take_from_libbfd(file, section, &header);
-	else
-		return;
-	gelf_update_shdr(section->scn, &header);
-}
-
-static Dwarf *begin_dwarf(struct tp_file *file)
-{
-	for (size_t i = 1; !file->dwarf_prepared && i < file->nr_sections; i++)
-		prepare_section(file, &file->sections[i]);
-	file->dwarf_prepared = true;
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-}
-
-static struct tp_blob part_bytes(const struct tp_file *file, const char *wanted)
-{
-	for (size_t i = 1; file && i < file->nr_sections; i++) {
-		const char *part = dwarf_part(&file->sections[i]);
-		const Elf_Data *data;
-
-		if (!part || strcmp(part, wanted) != 0)
-			continue;
-		data = elf_getdata(file->sections[i].scn, NULL);
-		if (data && data->d_buf)
-			return (struct tp_blob){ data->d_buf, data->d_size };
-	}
-	return (struct tp_blob){ 0 };
-}
 
 struct range_adder {
 	const struct tp_file *file;
@@ -196,21 +115,21 @@ int tp_debuginfo_open(struct tp_file *file, struct tp_file *alt,
 		return -ENOMEM;
 	info->log = log;
 	info->finder = finder;
-	info->dwarf = begin_dwarf(file);
-	info->alt = alt ? begin_dwarf(alt) : NULL;
+	info->dwarf = tp_dwarf_begin(file);
+	info->alt = alt ? tp_dwarf_begin(alt) : NULL;
 	if (!info->dwarf || (alt && !info->alt))
 		goto fail;
 	if (alt)
 		dwarf_setalt(info->dwarf, info->alt);
 	info->sections = (struct tp_line_sections){
 		.file = file,
-		.line = part_bytes(file, "line"),
-		.line_str = part_bytes(file, "line_str"),
-		.str = part_bytes(file, "str"),
-		.alt_str = part_bytes(alt, "str"),
+		.line = tp_dwarf_part(file, "line"),
+		.line_str = tp_dwarf_part(file, "line_str"),
+		.str = tp_dwarf_part(file, "str"),
+		.alt_str = tp_dwarf_part(alt, "str"),
 	};
-	info->entries = part_bytes(file, "info");
-	info->alt_entries = part_bytes(alt, "info");
+	info->entries = tp_dwarf_part(file, "info");
+	info->alt_entries = tp_dwarf_part(alt, "info");
 	err = index_units(info);
 	if (err)
 		goto fail;
@@ -391,7 +310,7 @@ static bool take_split_file(void *data, struct tp_file *file)
 static struct tp_blob part_from(const struct tp_debuginfo *info,
 				const char *part, uint64_t start)
 {
-	struct tp_blob bytes = part_bytes(info->sections.file, part);
+	struct tp_blob bytes = tp_dwarf_part(info->sections.file, part);
 
 	if (start >= bytes.size)
 		return (struct tp_blob){ 0 };
