@@ -58,6 +58,7 @@ struct look {
 	uint64_t now_ns;
 	uint64_t written_ns; /* no new entry is younger */
 	struct functions batch; /* read, but not yet among the process's */
+	size_t first_replaced; /* of the process's, by that batch; or SIZE_MAX */
 };
 
 static void forget_functions(struct generated *generated,
@@ -83,33 +84,50 @@ static bool make_room(struct generated *generated, struct generator *process,
 			      process->functions.count + more);
 }
 
-/* Works from the top down, and drops the replaced functions that it passes. */
-static void merge_batch(struct look *look)
+static void drop_replaced(struct look *look)
 {
 	struct functions *known = &look->process->functions;
-	size_t nr_new = look->batch.count, nr_old;
-	struct function *out, *end;
+	size_t kept = look->first_replaced;
 
-	look->batch.count = 0;
+	look->first_replaced = SIZE_MAX;
+	if (kept >= known->count)
+		return;
+	for (size_t i = kept; i < known->count; i++)
+		if (known->items[i].size)
+			known->items[kept++] = known->items[i];
+	look->generated->nr_functions -= known->count - kept;
+	known->count = kept;
+}
+
+/*
+ * Works from the top down, and moves the known functions in whole runs. The rings
+ * are not read meanwhile, and a long list has hundreds of batches.
+ */
+static void merge_batch(struct look *look)
+{
+	struct functions *known = &look->process->functions, unmoved;
+	size_t nr_new = look->batch.count;
+
 	if (!nr_new)
 		return;
+	look->batch.count = 0;
+	drop_replaced(look);
 	if (!make_room(look->generated, look->process, nr_new))
 		forget_functions(look->generated, look->process);
 	if (!make_room(look->generated, look->process, nr_new))
 		return;
-	nr_old = known->count;
-	out = end = known->items + nr_old + nr_new;
-	while (nr_new) {
-		if (!nr_old || known->items[nr_old - 1].start <
-				       look->batch.items[nr_new - 1].start)
-			*--out = look->batch.items[--nr_new];
-		else if (known->items[--nr_old].size)
-			*--out = known->items[nr_old];
+	unmoved = *known;
+	known->count += nr_new;
+	look->generated->nr_functions += nr_new;
+	for (; nr_new; nr_new--) {
+		const struct function *new = &look->batch.items[nr_new - 1];
+		size_t place = first_after(&unmoved, new->start);
+
+		memmove(known->items + place + nr_new, known->items + place,
+			(unmoved.count - place) * sizeof(*new));
+		known->items[place + nr_new - 1] = *new;
+		unmoved.count = place;
 	}
-	memmove(known->items + nr_old, out, (size_t)(end - out) * sizeof(*out));
-	look->generated->nr_functions -= known->count;
-	known->count = nr_old + (size_t)(end - out);
-	look->generated->nr_functions += known->count;
 }
 
 /* Takes the size from those in the way of `new`, and returns the one past them. */
@@ -133,9 +151,13 @@ static bool add_function(void *data, const struct tp_jit_entry *entry)
 	size_t first_known = first_after(known, new.start);
 	size_t first = first_after(batch, new.start);
 	size_t last = replace(batch, first, &new);
-	bool replaces = replace(known, first_known, &new) > first_known ||
-			last > first || look->process->has_forgotten;
+	bool replaces = last > first || look->process->has_forgotten;
 
+	if (replace(known, first_known, &new) > first_known) {
+		look->first_replaced =
+			TP_MIN(look->first_replaced, first_known);
+		replaces = true;
+	}
 	if (!new.since_ns || new.since_ns > look->now_ns)
 		new.since_ns = replaces ? look->written_ns : 0;
 	memmove(batch->items + first + 1, batch->items + last,
@@ -192,6 +214,7 @@ static void read_list(struct look *look, uint64_t start_ns)
 	}
 	end = TP_MIN((uint32_t)status.st_size, list->position + MAX_READ);
 	look->batch.items = batch;
+	look->first_replaced = SIZE_MAX;
 	stopped_early = tp_jit_read(list, end, add_function, look);
 	merge_batch(look);
 	look->batch.items = NULL;
