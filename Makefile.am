@@ -40,14 +40,18 @@ hot_files = daemon/recorder $(addprefix daemon/source/driver/,rings samples) \
 	$(addprefix lib/unwind/analysis/,code proof skim) \
 	portable/step/step
 override CFLAGS += $(if $(filter $(hot_files:=.o),$@),,$(SIZE_CFLAGS))
-# Code that neither takes samples nor finds rules may give up more speed for size.
+# Code that neither sums samples nor finds rules may give up more speed for size.
 # The kit sets CONTROL_CFLAGS.
-control_files = utils/% oprofile/% daemon/audit/% daemon/store/% \
-	$(addprefix daemon/,$(addsuffix .o,agenda board main profiler requests segment \
-		server images/kernel source/driver/boot source/driver/events \
-		source/perf/events source/perf/kallsyms source/perf/pace)) \
-	$(addprefix lib/samplefile/,account.o gaps.o reader.o) \
-	$(addprefix lib/,control/% device/% events/% options/% session/% settings/%)
+control_files = utils/% oprofile/% \
+	$(addprefix daemon/,audit/% images/% source/perf/% store/%) \
+	$(addprefix daemon/,$(addsuffix .o,agenda board budget main pacing profiler \
+		requests segment server silence unwind/files unwind/stored \
+		$(addprefix source/driver/,boot events names notes source))) \
+	$(addprefix lib/base/,error.o io.o parse.o proc.o) \
+	$(addprefix lib/samplefile/,account.o decoder.o gaps.o item.o ledger.o \
+		packed.o reader.o spool.o) \
+	$(addprefix lib/,control/% device/% elf/% events/% jit/% options/% session/% \
+		settings/%)
 override CFLAGS += $(if $(filter $(control_files),$@),$(CONTROL_CFLAGS))
 
 # LINK:PROGRAM, for --enable-oprofile-names.
