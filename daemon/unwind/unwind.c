@@ -71,8 +71,8 @@ static bool keep_files(struct unwinder *unwinder, const struct walk *walk)
 
 static bool put_off(struct unwinder *unwinder, const struct walk *walk)
 {
-	return unwinder->max_waiting && backlog_accepts(walk) &&
-	       keep_files(unwinder, walk) &&
+	return unwinder->max_waiting && !walk->second_stack &&
+	       backlog_accepts(walk) && keep_files(unwinder, walk) &&
 	       backlog_add(&unwinder->backlog, walk);
 }
 

@@ -319,26 +319,48 @@ static bool is_first_frame(struct walk *walk, const struct tickprof_rule *rule)
 	       (!read_word(walk, cfa + size * (argc + 1), &last) || !last);
 }
 
-/* A signal frame on an alternate stack leads to the stack that was interrupted. */
 static void enter_second_stack(struct walk *walk)
 {
 	const struct tickprof_second_stack *second = walk->second_stack;
-	tp_word sp = walk->frame.regs[TICKPROF_REG_SP];
 
-	if (!second || sp - second->start >= second->size)
-		return;
+	walk->second_stack = NULL;
 	walk->memory.bytes = (const uint8_t *)second - second->size;
 	walk->memory.start = second->start;
 	walk->memory.size = second->size;
 	walk->memory.limit = second->start + second->size;
 }
 
+/* The driver has checked Go's records, which the copy lacks. */
+static int step_into_goroutine(struct walk *walk,
+			       const struct tickprof_rule *rule)
+{
+	const struct tickprof_second_stack *second = walk->second_stack;
+	tp_word saved = 0;
+
+	/* The runtime also calls C from a system stack, for no goroutine. */
+	if (rule->fp2_slot == TICKPROF_SLOT_LOST &&
+	    (tp_step_read_place(&walk->frame, rule->fp_slot, 0, &walk->memory,
+				&saved) != TP_STEP_OK ||
+	     (uint32_t)saved != second->goroutine))
+		return TICKPROF_END_BAD_FRAME;
+	enter_second_stack(walk);
+	return tp_step_resume_goroutine(&walk->frame, rule, second->start,
+					&walk->memory);
+}
+
 static int step(struct walk *walk, const struct tickprof_rule *rule)
 {
-	int result = tp_step(&walk->frame, rule, &walk->memory);
+	const struct tickprof_second_stack *second = walk->second_stack;
+	int result;
 
+	if (rule->kind == TICKPROF_RULE_GOROUTINE && second &&
+	    second->goroutine && !is_exact(walk))
+		return step_into_goroutine(walk, rule);
+	result = tp_step(&walk->frame, rule, &walk->memory);
 	walk->frame.flags &= (uint8_t)~UNWIND_COPY_MODE_UNKNOWN;
-	if (is_exact(walk))
+	/* A signal frame on an alternate stack leads to the interrupted one. */
+	if (second && is_exact(walk) &&
+	    walk->frame.regs[TICKPROF_REG_SP] - second->start < second->size)
 		enter_second_stack(walk);
 	if (result != TICKPROF_END_BAD_FRAME || !is_first_frame(walk, rule))
 		return result;
@@ -426,9 +448,10 @@ static int climb(struct walk *walk)
 void walk_start(struct walk *walk, const struct tickprof_stack_copy *copy)
 {
 	const struct tickprof_second_stack *second;
-	uint32_t size = copy->size - (uint32_t)sizeof(*second);
+	uint32_t size;
 
 	tp_step_from_copy(copy, &walk->frame, &walk->memory);
+	size = (uint32_t)(walk->memory.size - sizeof(*second));
 	if (!(copy->flags & TICKPROF_COPY_TWO_STACKS) || size > copy->size)
 		return;
 	second = (const void *)(copy->bytes + size);

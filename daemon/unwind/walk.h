@@ -56,7 +56,7 @@ struct walk {
 	struct tp_sample sample; /* its last frame is frame.pc */
 	struct tp_step_frame frame;
 	struct tp_step_memory memory;
-	/* In the copy, or NULL. A walk that has one is urgent, and never waits. */
+	/* In the copy, and still ahead; or NULL. The backlog would not keep it. */
 	const struct tickprof_second_stack *second_stack;
 	struct mappings maps; /* borrowed */
 	bool maps_are_partial;

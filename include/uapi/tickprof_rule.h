@@ -116,8 +116,7 @@ struct tickprof_rule_batch {
 #define TICKPROF_COPY_TWO_STACKS 0x8 /* see struct tickprof_second_stack */
 /*
  * The last bytes are no stack, but the general registers as they were sampled,
- * in words of the ABI: 16 on 32-bit Arm, and otherwise 32. A copy of two
- * stacks has none.
+ * in words of the ABI: 16 on 32-bit Arm, and otherwise 32.
  */
 #define TICKPROF_COPY_REGISTERS 0x10
 
@@ -143,12 +142,15 @@ struct tickprof_stack_copy {
 
 /*
  * A copy of an alternate signal stack goes on with `size` bytes of the stack that
- * the signal interrupted, and then ends with this. Its own size counts all three.
+ * the signal interrupted, and a copy of Go's system stack with those of the
+ * goroutine that it works for. Then comes this, and then any registers. The copy's
+ * own size counts them all.
  */
 struct tickprof_second_stack {
 	__u64 start; /* the address of those bytes */
 	__u32 size; /* a multiple of 8 */
-	__u32 reserved;
+	/* The low half of the address of that goroutine, which stopped at `start`. */
+	__u32 goroutine;
 };
 
 /* Fails with EINVAL, and teaches nothing more, at the first invalid range. */

@@ -8,6 +8,9 @@
 /* A word that is further than this below a stack's top is taken for data. */
 #define MAX_STACK_DEPTH SZ_8M
 
+/* For a stack that it did not make, Go notes an end inside the first frames. */
+#define GO_FIRST_FRAMES_BYTES 128
+
 /* How much to copy of the view's stack, from `sp` up to no further than `end`. */
 static unsigned int size_up_to(const struct tp_user_view *view,
 			       unsigned long sp, unsigned long end,
@@ -44,31 +47,63 @@ static unsigned long lowest_pointer(struct tp_cpu_walker *cpu,
 	return lowest;
 }
 
-/* Returns the bytes that the interrupted stack adds to the copy. */
+/* These three return the bytes that a second stack adds to the copy. */
 static unsigned int plan_second_stack(struct tp_cpu_walker *cpu,
-				      unsigned int room)
+				      unsigned long start, unsigned long end,
+				      unsigned int most)
 {
 	struct tickprof_second_stack *second = &cpu->second_stack;
-	unsigned long top = thread_group_leader(current) ?
-				    current->mm->start_stack :
-				    (unsigned long)current->clear_child_tid;
-	unsigned long start = lowest_pointer(cpu, cpu->copy_bytes, top);
+	unsigned int room = most - cpu->copy_bytes;
 
-	if (start == top || room <= sizeof(*second))
+	if (room <= sizeof(*second))
 		return 0;
-	start = round_down(start, 8);
 	tp_user_view_enter_stack(&cpu->view, start, 0);
 	second->start = start;
-	/* The first stack is copied to its end, for the arguments above `top`. */
-	second->size = size_up_to(&cpu->view, start,
-				  (unsigned long)current->clear_child_tid,
-				  room - sizeof(*second));
+	second->size =
+		size_up_to(&cpu->view, start, end, room - sizeof(*second));
 	return second->size ? second->size + sizeof(*second) : 0;
+}
+
+static unsigned int plan_interrupted_stack(struct tp_cpu_walker *cpu,
+					   unsigned int most)
+{
+	unsigned long tid_at = (unsigned long)current->clear_child_tid;
+	unsigned long top = thread_group_leader(current) ?
+				    current->mm->start_stack :
+				    tid_at;
+	unsigned long start = lowest_pointer(cpu, cpu->copy_bytes, top);
+
+	if (start == top)
+		return 0;
+	/* The first stack is copied to its end, for the arguments above `top`. */
+	return plan_second_stack(cpu, round_down(start, 8), tid_at, most);
+}
+
+/* Go's stacks lie in its heap, so this also spares the copy what follows them. */
+static unsigned int plan_goroutine(struct tp_cpu_walker *cpu, unsigned int most)
+{
+	unsigned long sp = cpu->frame.regs[TICKPROF_REG_SP];
+	struct tp_step_goroutines found;
+	bool is_go =
+		tp_step_find_goroutines(&cpu->frame, &cpu->view.memory, &found);
+
+	if (is_go)
+		cpu->copy_bytes = min_t(unsigned long, cpu->copy_bytes,
+					round_down(found.running_end - sp, 8) +
+						GO_FIRST_FRAMES_BYTES);
+	if (is_go && found.waiting) {
+		cpu->second_stack.goroutine = found.waiting;
+		return plan_second_stack(cpu, found.waiting_sp,
+					 found.waiting_end, most);
+	}
+	/* The last mapping that was asked for is remembered as the stack's. */
+	tp_space_stack_end(cpu->view.space, sp);
+	return 0;
 }
 
 static unsigned int registers_to_copy(const struct tp_cpu_walker *cpu)
 {
-	return cpu->view.memory.registers_size && !cpu->second_stack.size ?
+	return cpu->view.memory.registers_size ?
 		       tp_step_copied_registers_size(cpu->frame.abi) :
 		       0;
 }
@@ -95,13 +130,16 @@ unsigned int tp_plan_copy(struct tp_cpu_walker *cpu, unsigned int most)
 	unsigned long end = is_alternate ?
 				    current->sas_ss_sp + current->sas_ss_size :
 				    (unsigned long)current->clear_child_tid;
-	unsigned int size = size_up_to(&cpu->view, sp, end, most);
+	unsigned int second = 0;
 
-	cpu->copy_bytes = size;
-	cpu->second_stack.size = 0;
+	cpu->copy_bytes = size_up_to(&cpu->view, sp, end, most);
+	cpu->second_stack = (struct tickprof_second_stack){ 0 };
+	/* Every thread of Go's has an alternate stack, and few others do. */
 	if (unlikely(is_alternate))
-		size += plan_second_stack(cpu, most - size);
-	return sizeof(struct tickprof_stack_copy) + size +
+		second = plan_interrupted_stack(cpu, most);
+	else if (current->sas_ss_size && cpu->copy_bytes)
+		second = plan_goroutine(cpu, most);
+	return sizeof(struct tickprof_stack_copy) + cpu->copy_bytes + second +
 	       registers_to_copy(cpu);
 }
 

@@ -14,8 +14,8 @@
 #define RUNTIME "runtime."
 #define MAX_NAME 32
 /*
- * Only the driver can get from a system stack to its goroutine, so a sample
- * there is cut if it needs a stack copy. Teach the runtime in large pieces.
+ * A copy of a system stack cannot wait for its rules, and may lack its goroutine.
+ * So teach the runtime in large pieces.
  */
 #define RUNTIME_PIECE 8192U
 #define MAX_NEIGHBOURS 128

@@ -54,11 +54,6 @@ void tp_step_guess_by_back_chain(const struct tp_step_frame *frame,
 				 struct tp_step_memory *memory,
 				 struct tickprof_rule *rule);
 
-/* Leaves @value alone if the place is LIVE. */
-int tp_step_read_place(const struct tp_step_frame *frame, int place,
-		       tp_word cfa, struct tp_step_memory *memory,
-		       tp_word *value);
-
 /* These three are tp_step() for the kinds of rule that have places. */
 int tp_step_by_places(struct tp_step_frame *frame,
 		      const struct tickprof_rule *rule,

@@ -133,6 +133,11 @@ int tp_step(struct tp_step_frame *frame, const struct tickprof_rule *rule,
 int tp_step_read(struct tp_step_memory *memory, unsigned int abi,
 		 tp_word address, tp_word *value);
 
+/* The same for a rule's place. Leaves @value alone if that is LIVE. */
+int tp_step_read_place(const struct tp_step_frame *frame, int place,
+		       tp_word cfa, struct tp_step_memory *memory,
+		       tp_word *value);
+
 /* Sets the frame's pc and Thumb state from a return address. */
 void tp_step_set_return(struct tp_step_frame *frame, tp_word address);
 
@@ -165,6 +170,26 @@ bool tp_step_find_signal_rule(const struct tp_step_frame *frame,
 void tp_step_guess_rule(const struct tp_step_frame *frame,
 			struct tp_step_memory *memory,
 			struct tickprof_rule *rule);
+
+/* The stacks of one thread of a Go program. */
+struct tp_step_goroutines {
+	tp_word running_end; /* of the stack that the frame is on */
+	/* If that is a system stack, the goroutine that it works for; or zeros. */
+	tp_word waiting, waiting_sp, waiting_end;
+};
+
+/*
+ * Finds them with no rule, from Go's own register. False if that does not lead to
+ * the runtime's records. It may turn the memory away from the stack.
+ */
+bool tp_step_find_goroutines(const struct tp_step_frame *frame,
+			     struct tp_step_memory *memory,
+			     struct tp_step_goroutines *found);
+
+/* Ends a GOROUTINE step, given the @sp at which the goroutine stopped. */
+int tp_step_resume_goroutine(struct tp_step_frame *frame,
+			     const struct tickprof_rule *rule, tp_word sp,
+			     struct tp_step_memory *memory);
 
 /* Sets up a walk over a copy, which must outlive it. Clears the callbacks. */
 void tp_step_from_copy(const struct tickprof_stack_copy *copy,

@@ -163,6 +163,39 @@ START_TEST(c_leads_to_the_goroutine_that_called_it)
 }
 END_TEST
 
+START_TEST(goroutines_are_found_with_no_rule)
+{
+	const tp_word for_signals = STACK + 0x700;
+	struct tp_step_goroutines found;
+
+	start_on_system_stack();
+	put_goroutine(for_signals, STACK + 0x800);
+	put_word(for_signals + 28, 0);
+	put_word(THREAD + 48, for_signals);
+	put_word(THREAD + 80, SYSTEM);
+	registers[10] = SYSTEM;
+	ck_assert(tp_step_find_goroutines(&frame, &memory, &found));
+	ck_assert_uint_eq(found.running_end, STACK + 0x400);
+	ck_assert_uint_eq(found.waiting, GOROUTINE);
+	ck_assert_uint_eq(found.waiting_sp, ITS_STACK + 0x100);
+	ck_assert_uint_eq(found.waiting_end, ITS_STACK + 0x400);
+
+	/* Another thread's goroutine is not the one that this works for. */
+	put_word(GOROUTINE + 24, THREAD + 0x80);
+	ck_assert(tp_step_find_goroutines(&frame, &memory, &found));
+	ck_assert_uint_eq(found.waiting, 0);
+
+	/* As in the vDSO, where the register names a stack that is not in use. */
+	put_word(GOROUTINE + 24, THREAD);
+	registers[10] = GOROUTINE;
+	ck_assert(!tp_step_find_goroutines(&frame, &memory, &found));
+	frame.regs[SP] = ITS_STACK + 0x80;
+	ck_assert(tp_step_find_goroutines(&frame, &memory, &found));
+	ck_assert_uint_eq(found.running_end, ITS_STACK + 0x400);
+	ck_assert_uint_eq(found.waiting, 0);
+}
+END_TEST
+
 START_TEST(a_coroutine_ends_only_where_no_call_returns)
 {
 	struct tickprof_rule rule;
@@ -185,5 +218,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_copy_may_end_with_the_registers);
 	tcase_add_test(tests, a_system_stack_leads_to_its_goroutine);
 	tcase_add_test(tests, c_leads_to_the_goroutine_that_called_it);
+	tcase_add_test(tests, goroutines_are_found_with_no_rule);
 	tcase_add_test(tests, a_coroutine_ends_only_where_no_call_returns);
 }
