@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* RISC-V, 32-bit and 64-bit, with compressed instructions. */
-#include "portable/arch/decode.h"
+#include "portable/arch/riscv.h"
 
 enum {
 	ZERO = 0,
@@ -9,7 +9,10 @@ enum {
 	T0 = 5,
 	T1 = 6,
 	S0 = 8,
+	A0 = 10,
+	A1 = 11,
 	A7 = 17,
+	S2 = 18,
 	S11 = 27
 };
 
@@ -285,9 +288,9 @@ static bool may_lower_sp(uint32_t bits)
 }
 
 /* clang-format off */
-#define ISA(decoder) {					\
+#define ISA(decoder, filter, return_depth) {		\
 	.decode = (decoder),				\
-	.may_lower_sp = may_lower_sp,			\
+	.may_lower_sp = (filter),			\
 	.size_if_plain = size_if_plain,			\
 	.tail_regs = 1U << T1,				\
 	.regs = { SP, S0, TP_NO_REG, RA },		\
@@ -297,7 +300,7 @@ static bool may_lower_sp(uint32_t bits)
 	.nr_exit = 93,					\
 	.nr_clone = 220,				\
 	.nr_clone3 = 435,				\
-	.max_return_depth = 88,				\
+	.max_return_depth = (return_depth),		\
 }
 
 /* A leaf of gcc's keeps its caller's s0 where the return address belongs. */
@@ -334,9 +337,86 @@ static const struct tp_trampoline trampolines[] = {
 	{ 0 },
 };
 
-static const struct tp_isa isa32 = ISA(decode32), isa64 = ISA(decode64);
+/* The driver reads only code that keeps frame records, which no push can make. */
+#ifndef __KERNEL__
+/* The registers lie at the top of the frame, with ra the lowest. */
+static void push_or_pop(uint32_t bits, int32_t word, struct tp_insn *insn)
+{
+	uint32_t last = field(bits, 7, 4), op = field(bits, 10, 9);
+	uint32_t nr_kept = last == 15 ? 12 : last - 4; /* s10 comes with s11 */
+	uint32_t kept = (1U << nr_kept) - 1;
+	int32_t saved = word * (int32_t)(nr_kept + 1);
+	int32_t size = (saved + 15) / 16 * 16 + 16 * (int32_t)field(bits, 3, 2);
+
+	set_transfer(insn, op != 0, TP_NO_REG, SP, (op ? size : 0) - saved);
+	insn->list = 1U << RA | (kept & 3) << S0 | kept >> 2 << S2;
+	insn->writeback = op ? size : -size;
+	if (op == 2) /* cm.popretz */
+		clobber(insn, A0);
+	if (op >= 2)
+		set_indirect(insn, TP_CONTROL_RETURN, RA);
+}
+
+static uint32_t kept_register(uint32_t number)
+{
+	return number < 2 ? S0 + number : S2 + number - 2;
+}
+
+static void decode_zcmp(uint32_t bits, uint32_t at, bool wide,
+			struct tp_insn *insn)
+{
+	decode(bits, at, wide, insn);
+	if ((bits & 0xe003) != 0xa002) /* where c.fsdsp would be */
+		return;
+	if ((bits & 0x1900) == 0x1800 && field(bits, 7, 4) >= 4) {
+		push_or_pop(bits, wide ? 8 : 4, insn);
+	} else if ((bits & 0x1c60) == 0x0c20) { /* cm.mvsa01 */
+		clobber(insn, kept_register(field(bits, 9, 7)));
+		clobber(insn, kept_register(field(bits, 4, 2)));
+	} else if ((bits & 0x1c60) == 0x0c60) { /* cm.mva01s */
+		clobber(insn, A0);
+		clobber(insn, A1);
+	} else {
+		insn->control = TP_CONTROL_INVALID; /* Zcmt's jumps too */
+	}
+}
+
+static void decode32_zcmp(uint32_t bits, uint32_t at, struct tp_insn *insn)
+{
+	decode_zcmp(bits, at, false, insn);
+}
+
+static void decode64_zcmp(uint32_t bits, uint32_t at, struct tp_insn *insn)
+{
+	decode_zcmp(bits, at, true, insn);
+}
+
+static bool may_lower_sp_zcmp(uint32_t bits)
+{
+	return (bits & 0xff03) == 0xb802 || may_lower_sp(bits);
+}
+
+const struct tp_isa tp_isa_riscv32_zcmp =
+	ISA(decode32_zcmp, may_lower_sp_zcmp, 88);
+const struct tp_isa tp_isa_riscv64_zcmp =
+	ISA(decode64_zcmp, may_lower_sp_zcmp, 104);
+#endif
+
+/*
+ * Zcmp reuses the encodings of c.fsdsp, so no CPU has both. A program that was
+ * itself compiled for Zcmp therefore knows what they mean in all code on its CPU.
+ */
+#if defined(__riscv_zcmp) && !defined(__KERNEL__)
+#define CPU_HAS_ZCMP 1
+#else
+#define CPU_HAS_ZCMP 0
+#endif
+#define ISA_OF(bits) (CPU_HAS_ZCMP ? &tp_isa_riscv##bits##_zcmp : &isa##bits)
+
+static const struct tp_isa isa32 = ISA(decode32, may_lower_sp, 88);
+static const struct tp_isa isa64 = ISA(decode64, may_lower_sp, 88);
 static const struct tp_record_layout records32[] = RECORDS(4);
 static const struct tp_record_layout records64[] = RECORDS(8);
 
-const struct tp_arch tp_arch_riscv32 = ARCH(4, &isa32, records32, 288);
-const struct tp_arch tp_arch_riscv64 = ARCH(8, &isa64, records64, 304);
+const struct tp_arch tp_arch_riscv32 = ARCH(4, ISA_OF(32), records32, 288);
+const struct tp_arch tp_arch_riscv64 = ARCH(8, ISA_OF(64), records64, 304);

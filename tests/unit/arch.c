@@ -3,6 +3,7 @@
 #include "portable/arch/arch.h"
 
 #include "lib/base/macros.h"
+#include "portable/arch/riscv.h"
 #include "tests/unit/unit.h"
 
 #define ROUNDS 400000
@@ -82,8 +83,83 @@ START_TEST(plain_instructions_are_so_to_the_decoder)
 }
 END_TEST
 
+#define RA (1U << 1)
+#define A0 (1U << 10)
+#define A1 (1U << 11)
+#define S0 (1U << 8)
+#define S1 (1U << 9)
+#define S7 (1U << 23)
+#define S0_TO(last) (S0 | S1 | ((1U << ((last)-1)) - 1) << 18)
+
+/* The bits are llvm-mc's. An offset is that of ra, from sp as it was before. */
+static const struct {
+	uint8_t word_size;
+	uint16_t bits;
+	uint32_t list, clobbers;
+	int32_t offset, sp_change;
+	bool returns;
+} zcmp[] = {
+	/* cm.push {ra}, -16 */
+	{ 4, 0xb842, RA, 0, -4, -16, false },
+	{ 8, 0xb842, RA, 0, -8, -16, false },
+	/* cm.push {ra, s0-s2}, -64 */
+	{ 4, 0xb87e, RA | S0_TO(2), 0, -16, -64, false },
+	{ 8, 0xb87a, RA | S0_TO(2), 0, -32, -64, false },
+	/* cm.push {ra, s0-s11}, -112 */
+	{ 4, 0xb8fe, RA | S0_TO(11), 0, -52, -112, false },
+	{ 8, 0xb8f2, RA | S0_TO(11), 0, -104, -112, false },
+	/* cm.pop {ra, s0}, 32 */
+	{ 8, 0xba56, RA | S0, 0, 16, 32, false },
+	/* cm.popret {ra, s0-s1}, 48 */
+	{ 4, 0xbe6a, RA | S0 | S1, 0, 36, 48, true },
+	{ 8, 0xbe66, RA | S0 | S1, 0, 24, 48, true },
+	/* cm.popretz {ra, s0-s9}, 96 */
+	{ 8, 0xbce2, RA | S0_TO(9), A0, 8, 96, true },
+	/* cm.mvsa01 s0, s7 */
+	{ 8, 0xac3e, 0, S0 | S7, 0, 0, false },
+	/* cm.mva01s s1, s0 */
+	{ 8, 0xace2, 0, A0 | A1, 0, 0, false },
+};
+
+START_TEST(zcmp_is_decoded)
+{
+	const struct tp_isa *isa = zcmp[_i].word_size == 8 ?
+					   &tp_isa_riscv64_zcmp :
+					   &tp_isa_riscv32_zcmp;
+	bool pushes = zcmp[_i].sp_change < 0;
+	struct tp_insn insn;
+
+	tp_isa_decode(isa, zcmp[_i].bits, 0x10000, &insn);
+	ck_assert_uint_eq(insn.size, 2);
+	ck_assert_uint_eq(tp_insn_transfers(&insn), zcmp[_i].list);
+	ck_assert_uint_eq(insn.clobbers, zcmp[_i].clobbers);
+	ck_assert_int_eq(insn.value, zcmp[_i].offset);
+	ck_assert_int_eq(insn.writeback, zcmp[_i].sp_change);
+	ck_assert_int_eq(insn.control, zcmp[_i].returns ? TP_CONTROL_RETURN :
+							  TP_CONTROL_NEXT);
+	ck_assert_int_eq(insn.op == TP_OP_STORE, pushes);
+	ck_assert_int_eq(tp_insn_lowers_sp(&insn, isa), pushes);
+	ck_assert_int_eq(isa->may_lower_sp(zcmp[_i].bits), pushes);
+	ck_assert_int_ge(insn.value, -isa->max_return_depth);
+	ck_assert_uint_eq(isa->size_if_plain(zcmp[_i].bits), 0);
+}
+END_TEST
+
+START_TEST(without_zcmp_its_bits_store_a_double)
+{
+	struct tp_insn insn;
+
+	tp_isa_decode(tp_arch_riscv64.isa, zcmp[_i].bits, 0x10000, &insn);
+	ck_assert_uint_eq(tp_insn_writes(&insn) | tp_insn_transfers(&insn), 0);
+	ck_assert_int_eq(insn.control, TP_CONTROL_NEXT);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, zcmp_is_decoded, 0, ARRAY_SIZE(zcmp));
+	tcase_add_loop_test(tests, without_zcmp_its_bits_store_a_double, 0,
+			    ARRAY_SIZE(zcmp));
 	tcase_add_loop_test(tests, is_found_by_its_elf_header, 0,
 			    ARRAY_SIZE(abis));
 	tcase_add_test(tests, unknown_machines_have_nothing);
