@@ -101,15 +101,20 @@ static bool find_file(const struct perf_mapping *mapping, const char *name,
 	return false;
 }
 
+static bool is_same_inode(const struct perf_mapping *a,
+			  const struct perf_mapping *b)
+{
+	return a->inode == b->inode && a->major == b->major &&
+	       a->minor == b->minor;
+}
+
 static bool is_known_as(struct perf_files *files, const struct perf_file *file,
 			const struct perf_mapping *mapping,
 			const struct tp_image *wanted)
 {
 	struct tp_image image;
 
-	if (file->latest.inode != mapping->inode ||
-	    file->latest.major != mapping->major ||
-	    file->latest.minor != mapping->minor ||
+	if (!is_same_inode(&file->latest, mapping) ||
 	    images_get(files->images, file->image, &image) ||
 	    strcmp(image.name, wanted->name) != 0)
 		return false;
@@ -123,9 +128,11 @@ static bool is_known_as(struct perf_files *files, const struct perf_file *file,
 
 static uint32_t intern(struct perf_files *files,
 		       const struct perf_mapping *mapping,
-		       const struct tp_image *image)
+		       const struct tp_image *image,
+		       uint64_t unchanged_until_ns)
 {
-	struct perf_file file = { .latest = *mapping };
+	struct perf_file file = { .latest = *mapping,
+				  .unchanged_until_ns = unchanged_until_ns };
 	int fd = -1, id;
 
 	file.latest.name = NULL;
@@ -133,7 +140,8 @@ static uint32_t intern(struct perf_files *files,
 		struct perf_file *known = &files->known.items[i];
 
 		if (is_known_as(files, known, mapping, image)) {
-			known->latest = file.latest;
+			file.image = known->image;
+			*known = file;
 			return known->image;
 		}
 	}
@@ -159,7 +167,31 @@ static uint32_t vdso_image(struct perf_files *files,
 
 	if (mapping->end <= UINT32_MAX && kernel_word_size() == 8)
 		image.flags = TICKPROF_IMAGE_COMPAT;
-	return intern(files, mapping, &image);
+	return intern(files, mapping, &image, 0);
+}
+
+/*
+ * A round holds the mappings of many short processes, which share their files.
+ * One stat() answers for all that were made between the first and that call.
+ */
+static uint32_t image_found_since(struct perf_files *files,
+				  const struct perf_mapping *mapping)
+{
+	struct tp_image image;
+
+	tp_vec_for_each(file, &files->known) {
+		if (!is_same_inode(&file->latest, mapping) ||
+		    file->latest.generation != mapping->generation ||
+		    mapping->time_ns < file->latest.time_ns ||
+		    mapping->time_ns >= file->unchanged_until_ns ||
+		    images_get(files->images, file->image, &image) ||
+		    strcmp(image.name, mapping->name) != 0)
+			continue;
+		file->latest = *mapping;
+		file->latest.name = NULL;
+		return file->image;
+	}
+	return TICKPROF_IMAGE_UNKNOWN;
 }
 
 uint32_t perf_files_image(struct perf_files *files,
@@ -167,8 +199,12 @@ uint32_t perf_files_image(struct perf_files *files,
 {
 	char name[PATH_MAX];
 	struct tp_image image = { .kind = TICKPROF_IMAGE_FILE, .name = name };
+	uint32_t found = image_found_since(files, mapping);
 	struct stat status;
+	uint64_t now_ns;
 
+	if (found != TICKPROF_IMAGE_UNKNOWN)
+		return found;
 	if (!strcmp(mapping->name, "[vdso]") ||
 	    !strcmp(mapping->name, "[sigpage]"))
 		return vdso_image(files, mapping);
@@ -179,13 +215,15 @@ uint32_t perf_files_image(struct perf_files *files,
 		name[strlen(name) - strlen(DELETED_SUFFIX)] = '\0';
 		image.flags = TICKPROF_IMAGE_DELETED;
 	}
+	/* With no time for the mapping, nothing shows since when the file is so. */
+	now_ns = mapping->time_ns ? tp_clock_ns(CLOCK_MONOTONIC) : 0;
 	if (find_file(mapping, name, &status)) {
 		image.size = (uint64_t)status.st_size;
 		image.mtime_ns = file_mtime_ns(&status);
 	} else {
 		image.flags = TICKPROF_IMAGE_DELETED;
 	}
-	return intern(files, mapping, &image);
+	return intern(files, mapping, &image, image.flags ? 0 : now_ns);
 }
 
 static bool is_mapped(void *mapped, uint32_t id)

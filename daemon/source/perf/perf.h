@@ -34,6 +34,7 @@ struct perf_mapping {
 struct perf_file {
 	uint32_t image;
 	struct perf_mapping latest; /* without its name */
+	uint64_t unchanged_until_ns; /* from latest.time_ns; 0: not known */
 };
 
 struct perf_files {
