@@ -3,7 +3,8 @@
 # The start of every script that a benchmark runs on a board.
 
 # Or the kernel would stop perf on an idle CPU, for want of a tick.
-echo 100000000 >/proc/sys/kernel/perf_event_max_sample_rate
+rate=/proc/sys/kernel/perf_event_max_sample_rate
+[ ! -e $rate ] || echo 100000000 >$rate
 
 # ours FILE ARG..., perfs FILE ARG...: records the whole system. perf is spared
 # its pass over the file for build ids.
