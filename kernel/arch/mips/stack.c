@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* MIPS32: the kernel's analysis of prologues, which needs kallsyms. */
+/* MIPS: the kernel's analysis of prologues, which needs kallsyms. */
 #include "kernel/arch/arch.h"
 #include "kernel/compat/compat.h"
 
@@ -20,14 +20,31 @@ static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->regs[TICKPROF_REG_FP] = regs->regs[30];
 	frame->regs[TICKPROF_REG_FP2] = regs->regs[17];
 	frame->regs[TICKPROF_REG_LINK] = regs->regs[31];
-	frame->abi = TICKPROF_ABI_MIPS32;
+	frame->abi = IS_ENABLED(CONFIG_64BIT) ? TP_CPU_ABI_64 : TP_CPU_ABI_32;
 	frame->flags = TP_STEP_EXACT;
 	frame->address_bits = 0;
 }
 
+static bool runs_o32(void)
+{
+	return IS_ENABLED(CONFIG_MIPS32_O32) &&
+	       test_thread_flag(TIF_32BIT_REGS);
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
+	unsigned int reg;
+
 	load(regs, frame);
+	if (IS_ENABLED(CONFIG_64BIT)) {
+		/* Tasks of n32 and n64 have no decoder. */
+		if (!runs_o32())
+			return;
+		frame->abi = TICKPROF_ABI_MIPS32;
+		/* The CPU keeps a 32-bit value sign-extended. */
+		for (reg = 0; reg < TICKPROF_NR_REGS; reg++)
+			frame->regs[reg] = (u32)frame->regs[reg];
+	}
 	/* On a CPU without MIPS16, an odd pc is in microMIPS, which is not read. */
 	if (frame->pc & 1 && cpu_has_mips16) {
 		frame->pc--;
