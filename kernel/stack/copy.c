@@ -11,6 +11,9 @@
 /* For a stack that it did not make, Go notes an end inside the first frames. */
 #define GO_FIRST_FRAMES_BYTES 128
 
+/* Of a stack that cannot be copied whole. Its mapping may go on with other data. */
+#define PARTIAL_COPY_BYTES SZ_16K
+
 /* How much to copy of the view's stack, from `sp` up to no further than `end`. */
 static unsigned int size_up_to(const struct tp_user_view *view,
 			       unsigned long sp, unsigned long end,
@@ -20,7 +23,10 @@ static unsigned int size_up_to(const struct tp_user_view *view,
 		return 0;
 	if (end <= sp || end > view->memory.limit)
 		end = view->memory.limit;
-	return min_t(unsigned long, round_down(end - sp, 8), most);
+	if (end - sp > most)
+		return round_down(min_t(unsigned int, most, PARTIAL_COPY_BYTES),
+				  8);
+	return round_down(end - sp, 8);
 }
 
 /*
