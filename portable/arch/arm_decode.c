@@ -290,7 +290,8 @@ static void unconditional(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 {
 	uint32_t distance = field(bits, 23, 0) << 2 | bit(bits, 24) << 1;
 
-	if (field(bits, 27, 25) == 5)
+	insn->changes_isa = field(bits, 27, 25) == 5;
+	if (insn->changes_isa)
 		set_direct(insn, TP_CONTROL_CALL, pc,
 			   sign_extend(distance, 26));
 	else if (field(bits, 27, 25) == 4 || field(bits, 27, 24) == 15)

@@ -268,8 +268,9 @@ static void wide_branch(uint32_t bits, uint32_t pc, struct tp_insn *insn)
 				  25);
 
 	if (bit(bits, 14)) {
-		set_direct(insn, TP_CONTROL_CALL, bit(bits, 12) ? pc : pc & ~3U,
-			   far);
+		insn->changes_isa = !bit(bits, 12);
+		set_direct(insn, TP_CONTROL_CALL,
+			   insn->changes_isa ? pc & ~3U : pc, far);
 	} else if (bit(bits, 12)) {
 		set_direct(insn, TP_CONTROL_JUMP, pc, far);
 	} else if (condition < TP_ALWAYS) {

@@ -85,6 +85,7 @@ struct tp_insn {
 	uint8_t delayed; /* the size of its delay slot, or 0 */
 	bool annuls; /* it skips that slot if not taken */
 	bool padding;
+	bool changes_isa; /* on Arm: a direct call between ARM and Thumb */
 };
 
 /* Gives the bits at a position in `code`, as a decoder takes them; or 0. */

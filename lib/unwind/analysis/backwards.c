@@ -227,21 +227,17 @@ static bool sweep(struct search *search)
 	return changed;
 }
 
-/* Whether a function, with all that it calls, surely sets none of some registers. */
+/* Whether a branch's target, and all that it calls, surely set none of `regs`. */
 /* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it. */
-static bool spares(struct search *search, uint32_t start, uint32_t regs,
-		   unsigned int depth)
+static bool spares(struct search *search, const struct tp_insn *branch,
+		   uint32_t regs, unsigned int depth)
 {
 	struct tp_elf_code *code = search->code;
-	uint32_t furthest = start;
+	uint32_t start = branch->target, furthest = start;
 	uint8_t if_then = 0;
 	struct tp_insn insn;
-	/* The call may have been to the other instruction set. */
-	bool thumb = tp_elf_code_looks_like_thumb(code->elf, start);
 
-	code->piece_size = 0;
-	if (!start || depth == MAX_CALLEE_DEPTH ||
-	    thumb != (code->isa != code->arch->isa))
+	if (!start || depth == MAX_CALLEE_DEPTH || branch->changes_isa)
 		return false;
 	for (uint32_t at = start; search->steps_left-- > 0; at += insn.size) {
 		tp_elf_code_decode(code, at, &insn);
@@ -251,7 +247,7 @@ static bool spares(struct search *search, uint32_t start, uint32_t regs,
 			return false;
 		if (insn.control == TP_CONTROL_CALL ||
 		    (insn.control == TP_CONTROL_JUMP && insn.target < start)) {
-			if (!spares(search, insn.target, regs, depth + 1))
+			if (!spares(search, &insn, regs, depth + 1))
 				return false;
 		} else if (insn.control == TP_CONTROL_JUMP) {
 			furthest = TP_MAX(furthest, insn.target);
@@ -278,7 +274,7 @@ static uint32_t rule_at(struct search *search, uint32_t at,
 	tp_elf_code_decode(search->code, at, &insn);
 	/* A call's last byte has the rule for its return address. */
 	if (sampled && insn.control == TP_CONTROL_CALL &&
-	    !spares(search, insn.target, sampled, 0))
+	    !spares(search, &insn, sampled, 0))
 		return at + insn.size - 1;
 	return at + insn.size;
 }

@@ -42,7 +42,11 @@ ROUTINE(link_in_realigned_frame,
 	"mov ip, sp\n" REALIGN "str ip, [sp, #4]\n str lr, [sp, #8]\n bl helper\n"
 	"ldr lr, [sp, #8]\n ldr ip, [sp, #4]\n mov sp, ip\n bx lr\n");
 
-ROUTINE(link_in_ip, "mov ip, lr\n bl helper\n" LOOP "bx ip\n");
+/* Vector instructions have no condition, so even as ARM they look like Thumb. */
+ROUTINE(vector_helper, ".fpu neon\n.rept 8\n vadd.i16 d0, d0, d1\n.endr\n bx lr\n");
+
+ROUTINE(link_in_ip,
+	"mov ip, lr\n bl helper\n bl vector_helper\n" LOOP "bx ip\n");
 
 ROUTINE(frame_by_pointer,
 	"push {r4, lr}\n sub r2, sp, #4\n and r1, r0, #24\n sub r1, r2, r1\n"
