@@ -4,12 +4,13 @@
  * against a shadow stack of the calls that the program has made. The shadow
  * stack comes from the registers alone, with no table and none of our decoders.
  *
- * usage: shadow_stack [-v] [-w] [-b ADDRESS] [-p STEPS] QEMU [OPTION...] PROGRAM...
+ * usage: shadow_stack [OPTION...] QEMU [OPTION...] PROGRAM...
  *   -v  list on standard error where walks went wrong or were cut
  *   -w  ask for whole functions, as the daemon does in hot code
- *   -b  check only one call of the function at this address, and no frame above
- *       its caller
- *   -p  after so many steps through code already seen, let the innermost
+ *   -b ADDRESS  check only one call of this function, and no frame above its
+ *       caller
+ *   -s ADDRESS  let each call of this function run to its return, unchecked
+ *   -p STEPS  after so many through code already seen, let the innermost
  *       function run to its return
  *
  * It prints the number of points, of distinct instructions among them, and of
@@ -53,7 +54,7 @@ static struct call calls[MAX_DEPTH];
 static size_t depth;
 static bool verbose, whole_functions, knows_all_calls = true;
 static struct tp_flow *flow;
-static struct tp_keys seen_pcs, reported;
+static struct tp_keys seen_pcs, reported, skipped;
 /* The rule that was taught first for each byte of code, as in the daemon. */
 static struct tp_keys ruled_bytes;
 static TP_VEC(struct tickprof_rule) rules;
@@ -304,6 +305,8 @@ static void check_program(unsigned long patience)
 		} else {
 			step();
 		}
+		if (tp_keys_find(&skipped, guest.frame.pc) != TP_NOT_FOUND)
+			finish_function();
 	}
 	printf("%zu %zu %zu %zu %zu %zu\n", nr_points, seen_pcs.keys.count,
 	       counts[COMPLETE], counts[CUT], counts[CUT_AND_WRONG],
@@ -316,18 +319,20 @@ int main(int argc, char **argv)
 	uint64_t start = 0;
 	int option;
 
-	while ((option = getopt(argc, argv, "+vwb:p:")) > 0) {
+	while ((option = getopt(argc, argv, "+vwb:s:p:")) > 0) {
 		verbose |= option == 'v';
 		whole_functions |= option == 'w';
 		if (option == 'b')
 			start = strtoull(optarg, NULL, 16);
+		if (option == 's')
+			add_key(&skipped, strtoull(optarg, NULL, 16));
 		if (option == 'p')
 			patience = strtoul(optarg, NULL, 10);
 	}
 	flow = tp_flow_new();
 	if (argc - optind < 2 || !flow)
 		errx(2,
-		     "usage: shadow_stack [-v] [-w] [-b ADDRESS] [-p STEPS] QEMU [OPTION...] PROGRAM...");
+		     "usage: shadow_stack [-v] [-w] [-b ADDRESS] [-s ADDRESS] [-p STEPS] QEMU [OPTION...] PROGRAM...");
 	guest_start(&guest, argv + optind);
 	if (start) {
 		guest_run_to(&guest, start);
