@@ -33,23 +33,24 @@ host_ldadd = libcommon.a libhost.a libboard.a $(HOST_LIBS)
 
 # A board's programs are compiled for size, but for the files that most samples
 # or most learning pass through.
-hot_files = daemon/recorder $(addprefix daemon/source/driver/,rings samples) \
+hot_files = $(addprefix daemon/source/driver/,rings samples) \
 	$(addprefix daemon/unwind/,backlog rulebook walk) \
 	$(addprefix lib/base/,crc32 intern) \
 	$(addprefix lib/samplefile/,sums writer) \
 	$(addprefix lib/unwind/analysis/,code proof skim) \
 	portable/step/step
 override CFLAGS += $(if $(filter $(hot_files:=.o),$@),,$(SIZE_CFLAGS))
-# Code that neither sums samples nor finds rules may give up more speed for size.
+# Code that neither sums samples nor analyses code may give up more speed for size.
 # The kit sets CONTROL_CFLAGS.
 control_files = utils/% oprofile/% \
 	$(addprefix daemon/,audit/% images/% source/perf/% store/%) \
 	$(addprefix daemon/,$(addsuffix .o,agenda board budget main pacing profiler \
 		requests segment server silence unwind/files unwind/stored \
 		$(addprefix source/driver/,boot events names notes source))) \
-	$(addprefix lib/base/,error.o io.o parse.o proc.o) \
+	$(addprefix lib/base/,buffer.o error.o io.o parse.o proc.o text.o vec.o) \
+	lib/unwind/go.o lib/unwind/tables/% portable/step/signal.o \
 	$(addprefix lib/samplefile/,account.o decoder.o gaps.o item.o ledger.o \
-		packed.o reader.o spool.o) \
+		packed.o reader.o record.o spool.o types.o) \
 	$(addprefix lib/,control/% device/% elf/% events/% jit/% options/% session/% \
 		settings/%)
 override CFLAGS += $(if $(filter $(control_files),$@),$(CONTROL_CFLAGS))

@@ -185,6 +185,16 @@ static int drain_and_audit(struct recorder *recorder)
 	return recorder->error;
 }
 
+/* Before a closing record, which promises all the time up to it. */
+static int drain_all(struct recorder *recorder)
+{
+	struct source *source = recorder->source;
+
+	if (source->ops->settle)
+		source->ops->settle(source);
+	return drain_and_audit(recorder);
+}
+
 int recorder_audit(struct recorder *recorder)
 {
 	if (audit_is_affordable(recorder->audit)) {
@@ -210,7 +220,7 @@ int recorder_flush(struct recorder *recorder, bool closing)
 	uint64_t now_ns = tp_clock_ns(CLOCK_MONOTONIC);
 	struct tp_totals totals;
 
-	if (closing ? drain_and_audit(recorder) : recorder_audit(recorder))
+	if (closing ? drain_all(recorder) : recorder_audit(recorder))
 		return recorder->error;
 	if (!recorder_has_backlog(recorder))
 		generated_prune(&recorder->generated);
@@ -244,7 +254,7 @@ static void end_segment(struct recorder *recorder, uint64_t end_ns,
 	struct tp_totals totals;
 
 	if (recorder->writer)
-		drain_and_audit(recorder);
+		drain_all(recorder);
 	if (!recorder->writer)
 		return;
 	end_ns = TP_MAX(end_ns, recorder->flushed_ns);

@@ -156,6 +156,8 @@ static struct tp_segment describe_segment(const struct recorder *recorder)
 
 	if (!segment.past.session_id)
 		segment.past.session_id = recorder->run_id;
+	if (settings->images[0])
+		segment.flags |= TP_SEGMENT_SOME_IMAGES;
 	if (recorder->store->merges)
 		segment.flags |= TP_SEGMENT_MAY_MERGE;
 	if (settings->tick || settings->boot)

@@ -153,6 +153,9 @@ static long sampler_ioctl(struct tp_sampler *sampler, unsigned int command,
 		return tp_sampler_pace(sampler, argument);
 	case TICKPROF_IOC_SYNC:
 		return tp_sampler_sync(sampler);
+	case TICKPROF_IOC_SETTLE:
+		tp_sampler_settle(sampler);
+		return 0;
 	case TICKPROF_IOC_NAME:
 		return name_function(argument);
 	case TICKPROF_IOC_OPEN_IMAGE:

@@ -14,6 +14,7 @@ libboard_a_SOURCES += \
 	portable/arch/riscv.c \
 	portable/arch/x86.c \
 	portable/step/back_chain.c \
+	portable/step/from_copy.c \
 	portable/step/goroutine.c \
 	portable/step/guess.c \
 	portable/step/places.c \

@@ -119,7 +119,7 @@ void audit_sample(struct audit *audit, const struct tp_sample *sample)
 
 	if (sample->flags & TICKPROF_SAMPLE_THROTTLED)
 		audit->heaviest = TP_MAX(audit->heaviest, sample->weights[0]);
-	if (!sample->pid)
+	if (!sample->pid || tp_context_is_off_cpu(sample->context))
 		return;
 	if (tp_keys_add(&audit->thread_ids,
 			tp_key_pair(sample->pid, sample->tid), &index) < 0 ||

@@ -53,6 +53,8 @@ struct source;
 struct source_ops {
 	int (*start)(struct source *source, struct tp_error *error);
 	void (*stop)(struct source *source);
+	/* Optional. Has the next round give the waits that are still going on. */
+	void (*settle)(struct source *source);
 	/* One round. It brings source->counts up to date. */
 	void (*drain)(struct source *source, const struct source_sink *sink);
 	/*

@@ -43,6 +43,16 @@ static const struct tp_kind kinds[TP_NR_KINDS] = {
 		.leaf = "[unseen]",
 		.is_cpu_time = true,
 	},
+	[TICKPROF_CONTEXT_RUNNABLE] = {
+		.name = "runnable",
+		.label = "runnable",
+		.leaf = "[runnable]",
+	},
+	[TICKPROF_CONTEXT_WAITING] = {
+		.name = "waiting",
+		.label = "waiting",
+		.leaf = "[waiting]",
+	},
 	[TP_NR_KINDS - 1] = {
 		.name = "other",
 		.label = "other",

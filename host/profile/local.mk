@@ -17,6 +17,7 @@ libhost_a_SOURCES += \
 	host/profile/summary.c \
 	host/profile/summary.h \
 	host/profile/tasks.c \
+	host/profile/waits.c \
 	host/profile/warnings.c
 
 unit_tests += tests/unit/profile

@@ -85,6 +85,7 @@ struct tp_profile_task {
 	const char *comm;
 	uint32_t tid;
 	uint32_t process;
+	bool slept_throughout; /* as of tp_profile_settle_waits() */
 };
 
 /* Sampling with one set of settings. */
@@ -160,6 +161,11 @@ struct tp_profile {
 	 */
 	bool lacks_stacks;
 	bool has_arcs;
+	/*
+	 * Its time is that of threads, on and off the CPU. Where only some runs
+	 * have time off the CPU, or it is compared with one that has none, it is not.
+	 */
+	bool is_wall;
 	uint64_t nr_flushes; /* of the daemon: each ends a batch of samples */
 	struct tp_finder *finder;
 	struct tp_profile_private *priv;
@@ -188,6 +194,12 @@ void tp_profile_forget(struct tp_profile *profile, uint64_t time_ns);
  * their code came from, where that can be told. Returns 0 or -ENOMEM.
  */
 int tp_profile_move_frames_home(struct tp_profile *profile);
+
+/*
+ * Once all is loaded: sets `is_wall`, spreads each long wait over the slices that
+ * it lasted, and finds the threads that slept throughout. Returns 0 or -ENOMEM.
+ */
+int tp_profile_settle_waits(struct tp_profile *profile);
 
 /* A frame's function, looked up at the first call. TP_NONE: out of memory. */
 uint32_t tp_profile_function(struct tp_profile *profile, uint32_t frame);

@@ -48,7 +48,7 @@ static void summarise_rows(const struct tp_profile *profile,
 			   struct tp_summary *summary)
 {
 	bool timed = tp_profile_default_measure(profile) == TP_MEASURE_TIME;
-	uint64_t sampled_ns = 0;
+	uint64_t sampled_ns = 0, nr_sampled = 0;
 
 	tp_vec_for_each(row, &profile->rows) {
 		const struct tp_origin *origin =
@@ -63,10 +63,14 @@ static void summarise_rows(const struct tp_profile *profile,
 		summary->samples += row->samples;
 		summary->periods += row->periods;
 		summary->time_ns += time_ns;
-		/* Leave out [unseen] time, which says nothing about the rate. */
-		if (row->samples)
+		if (!tp_kind_of(origin->context)->is_cpu_time)
+			summary->off_cpu_periods += row->periods;
+		/* [unseen] time and waits say nothing about the rate. */
+		if (row->samples && tp_kind_of(origin->context)->is_cpu_time) {
+			nr_sampled += row->samples;
 			sampled_ns +=
 				TP_MAX(row->periods, row->samples) * period_ns;
+		}
 		summary->by_end[TP_MIN(origin->stack_end, TICKPROF_NR_ENDS)] +=
 			row->samples;
 		summary->by_context[TP_MIN(origin->context, TP_NR_KINDS - 1)] +=
@@ -81,12 +85,14 @@ static void summarise_rows(const struct tp_profile *profile,
 	for (unsigned int i = 0; i < TP_NR_KINDS; i++) {
 		if (tp_kind_of(i)->is_cpu_time)
 			summary->all_contexts += summary->by_context[i];
+		else
+			summary->off_cpu += summary->by_context[i];
 		if (tp_kind_of(i)->is_idle)
 			summary->idle += summary->by_context[i];
 	}
 	if (timed && sampled_ns)
-		summary->hz_achieved = (double)summary->samples * TP_NS_PER_S /
-				       (double)sampled_ns;
+		summary->hz_achieved =
+			(double)nr_sampled * TP_NS_PER_S / (double)sampled_ns;
 }
 
 static void note_frequency(struct tp_summary *summary, int64_t *first,

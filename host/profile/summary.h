@@ -30,11 +30,14 @@ struct tp_summary {
 	uint64_t throttled;
 	uint64_t deferred;
 
+	/* On and off the CPU together. */
 	uint64_t periods;
 	uint64_t time_ns;
-	/* These three are in time, or failing that in samples. */
+	uint64_t off_cpu_periods;
+	/* These are in time, or failing that in samples. */
 	uint64_t by_context[TP_NR_KINDS];
 	uint64_t all_contexts; /* that are CPU time */
+	uint64_t off_cpu; /* all the other contexts */
 	uint64_t idle;
 	uint64_t restored_idle; /* of that, what the tick had given to tasks */
 

@@ -164,36 +164,24 @@ int tp_filter_drop_idle(struct tp_filter *filter, struct tp_error *error)
 	return err;
 }
 
-static bool parse_bound(const char *text, size_t length, uint64_t *ns)
+int tp_filter_drop_off_cpu(struct tp_filter *filter, struct tp_error *error)
 {
-	char copy[32];
+	int err = 0;
 
-	*ns = 0;
-	if (length >= sizeof(copy))
-		return false;
-	memcpy(copy, text, length);
-	copy[length] = '\0';
-	return !length || !tp_parse_time(copy, TP_NS_PER_S, ns);
+	for (unsigned int i = 0; !err && i < TP_NR_KINDS; i++)
+		if (!tp_kind_of(i)->is_cpu_time)
+			err = tp_filter_add(filter, TP_KEY_CONTEXT,
+					    TP_RULE_EXCLUDE, tp_context_name(i),
+					    error);
+	return err;
 }
 
-int tp_filter_set_time(struct tp_filter *filter, const char *range,
-		       struct tp_error *error)
+bool tp_filter_chooses(const struct tp_filter *filter, enum tp_key key)
 {
-	size_t length = strcspn(range, "-,");
-	const char *to = range + length + 1;
-
-	if (!range[length] || !parse_bound(range, length, &filter->from_ns) ||
-	    !parse_bound(to, strlen(to), &filter->to_ns))
-		return tp_fail(
-			error, -EINVAL,
-			"'%s' is not a time range; write it like 1.5s-3s, 10s- or -500ms",
-			range);
-	if (*to && filter->to_ns <= filter->from_ns)
-		return tp_fail(
-			error, -EINVAL,
-			"the time range '%s' is empty; its end must follow its start",
-			range);
-	return 0;
+	tp_vec_for_each(rule, &filter->rules)
+		if (rule->key & key && !(rule->flags & TP_RULE_EXCLUDE))
+			return true;
+	return false;
 }
 
 void tp_filter_uninit(struct tp_filter *filter)

@@ -47,6 +47,7 @@ struct tp_filter_rule {
  */
 struct tp_filter {
 	TP_VEC(struct tp_filter_rule) rules;
+	bool no_sleepers; /* leave out the threads that slept throughout */
 	uint64_t from_ns;
 	uint64_t to_ns; /* exclusive; 0: to the end */
 };
@@ -59,10 +60,24 @@ struct tp_filter {
 int tp_filter_add(struct tp_filter *filter, enum tp_key key, unsigned int flags,
 		  const char *pattern, struct tp_error *error);
 int tp_filter_drop_idle(struct tp_filter *filter, struct tp_error *error);
-/* "FROM-TO", such as "1.5s-3s"; either may be left out. */
+int tp_filter_drop_off_cpu(struct tp_filter *filter, struct tp_error *error);
+/* Whether some rule keeps only what has this key. */
+bool tp_filter_chooses(const struct tp_filter *filter, enum tp_key key);
+/*
+ * clock.c. "FROM-TO", where either may be left out: in the profile's time, as
+ * "1.5s-3s"; on the board's CLOCK_MONOTONIC, as "monotonic:81.5-83"; or on its
+ * wall clock, as "12:30:01.5-12:30:04". With no `profile` it only checks the text.
+ */
 int tp_filter_set_time(struct tp_filter *filter, const char *range,
+		       const struct tp_profile *profile,
 		       struct tp_error *error);
 void tp_filter_uninit(struct tp_filter *filter);
+
+static inline bool tp_filter_is_set(const struct tp_filter *filter)
+{
+	return filter->rules.count || filter->no_sleepers || filter->from_ns ||
+	       filter->to_ns;
+}
 
 /* As a rule for TP_KEY_SYMBOL would: by its raw, whole or short name. */
 bool tp_function_matches(const struct tp_profile_function *function,

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 if HOST_TOOLS
 libhost_a_SOURCES += \
+	host/query/clock.c \
 	host/query/distinct_names.c \
 	host/query/filter.c \
 	host/query/filter.h \

@@ -153,6 +153,9 @@ bool tp_matcher_origin(const struct tp_matcher *matcher,
 
 	if (!matcher->filter)
 		return true;
+	if (matcher->filter->no_sleepers &&
+	    matcher->profile->tasks.items[origin->task].slept_throughout)
+		return false;
 	tp_vec_for_each(rule, &matcher->filter->rules) {
 		if (rule->key & TP_FRAME_KEYS)
 			continue;
@@ -286,7 +289,7 @@ int tp_matcher_init(struct tp_matcher *matcher, struct tp_placer *placer,
 		.profile = profile,
 		.placer = placer,
 	};
-	if (!filter || (!filter->rules.count && !tp_filter_has_range(filter)))
+	if (!filter || !tp_filter_is_set(filter))
 		return 0;
 	matcher->filter = filter;
 	tp_vec_for_each(rule, &filter->rules) {

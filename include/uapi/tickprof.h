@@ -81,6 +81,9 @@ enum tickprof_context {
 	TICKPROF_CONTEXT_IRQS_OFF,
 	TICKPROF_CONTEXT_IDLE,
 	TICKPROF_CONTEXT_UNSEEN, /* only in files: time that no sample showed */
+	/* These two are time off the CPU; see TICKPROF_CONFIG_WALL. */
+	TICKPROF_CONTEXT_RUNNABLE,
+	TICKPROF_CONTEXT_WAITING,
 	TICKPROF_NR_CONTEXTS
 };
 
@@ -140,6 +143,12 @@ struct tickprof_record {
 #define TICKPROF_SAMPLE_PARTIAL 0x200
 /* The copy may not be enough for a whole stack: teach its rules at once. */
 #define TICKPROF_SAMPLE_URGENT 0x400
+/*
+ * The first frames are none, but the name of the task that had the CPU which
+ * this one wanted. The name is empty if that is not known.
+ */
+#define TICKPROF_SAMPLE_HOLDER 0x800
+#define TICKPROF_HOLDER_FRAMES (TICKPROF_COMM_SIZE / 8)
 
 struct tickprof_task {
 	__u32 pid; /* the thread group */
@@ -264,6 +273,11 @@ struct tickprof_info {
 #define TICKPROF_CONFIG_RULES 0x2 /* the reader finishes walks and teaches */
 #define TICKPROF_CONFIG_CHILDREN_ONLY 0x4 /* leave follow_pid itself out */
 #define TICKPROF_CONFIG_BOOT 0x8 /* see tickprof_boot.h */
+/*
+ * Also sample threads while they are off the CPU. Such a sample may be in any
+ * CPU's ring. It stands for its periods up to its time, which may be seconds.
+ */
+#define TICKPROF_CONFIG_WALL 0x10
 
 /* Zero asks for the default. The driver writes back what it chose. */
 struct tickprof_config {
@@ -333,6 +347,11 @@ struct tickprof_pace {
  * holds the file whenever a stack copy or a MAPS note mentions it.
  */
 #define TICKPROF_IOC_WANT_IMAGE _IO(TICKPROF_IOC_TYPE, 0x0a)
+/*
+ * With TICKPROF_CONFIG_WALL: writes the samples of the waits that are still going
+ * on, as TICKPROF_IOC_STOP does. Otherwise they may come up to 4 s late.
+ */
+#define TICKPROF_IOC_SETTLE _IO(TICKPROF_IOC_TYPE, 0x0b)
 /*
  * The argument is a pid: from now on, sample that process and its descendants as
  * well as follow_pid's. EINVAL: there is no follow_pid, or it is for children

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What each arch/NAME/stack.c and unmask.c provide, and the helpers in steps.c.
- * All of it runs in the timer's interrupt. docs/internals/porting.md is the
+ * All of it runs with interrupts off. docs/internals/porting.md is the
  * guide. Of the rest of the driver, arch/ uses only images/ and compat/.
  */
 #ifndef TP_ARCH_H
@@ -9,10 +9,12 @@
 
 #include <linux/ptrace.h>
 #include <linux/sched/task.h>
+#include <linux/sched/task_stack.h>
 
 #include "portable/step/step.h"
 
 struct tp_stack {
+	struct task_struct *task; /* whose it is */
 	u64 *frames; /* innermost first */
 	unsigned int nr_frames;
 	unsigned int max_frames; /* at least 1 */
@@ -31,6 +33,12 @@ extern const u32 tp_arch_features;
  */
 enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
 					    struct tp_stack *stack);
+
+/*
+ * Sets in the all-zero @regs what tp_arch_walk_kernel() needs to start from where
+ * @task left the CPU. The task is asleep, and cannot wake until that walk is over.
+ */
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs);
 
 /* Fills in the whole of @frame from the user-mode @regs. */
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame);
@@ -60,10 +68,39 @@ bool tp_push_kernel_frame(struct tp_stack *stack, unsigned long pc,
 /*
  * The first CPU's idle task. Its outer frames are freed init code: stop there.
  */
-static inline bool tp_is_boot_task(void)
+static inline bool tp_is_boot_task(const struct task_struct *task)
 {
-	return current == &init_task;
+	return task == &init_task;
 }
+
+/*
+ * What the `memory` of a walk by steps is part of. The task's stack is read in
+ * place. No bounds of an IRQ stack are exported, so that one is read a word at a
+ * time, with faults caught.
+ */
+struct tp_kernel_memory {
+	struct tp_step_memory memory;
+	struct task_struct *task;
+	unsigned long other_start;
+	unsigned long other_size;
+	unsigned long word;
+};
+
+static inline struct task_struct *tp_walked_task(struct tp_step_memory *memory)
+{
+	return container_of(memory, struct tp_kernel_memory, memory)->task;
+}
+
+static inline bool tp_on_task_stack(struct tp_step_memory *memory,
+				    unsigned long address)
+{
+	return address -
+		       (unsigned long)task_stack_page(tp_walked_task(memory)) <
+	       THREAD_SIZE;
+}
+
+/* Where the walked task's user registers are saved. */
+#define tp_outermost_regs(memory) task_pt_regs(tp_walked_task(memory))
 
 /* A kernel whose walk is one step at a time describes itself with these. */
 struct tp_kernel_steps {

@@ -20,25 +20,9 @@
 /* The same for the boot task, whose frames from start_kernel() lie there. */
 #define BOOT_START_SLACK 512
 
-/*
- * The task's stack is read in place. No bounds of an IRQ stack are exported,
- * so that one is read a word at a time, with faults caught.
- */
-struct kernel_memory {
-	struct tp_step_memory memory;
-	unsigned long other_start;
-	unsigned long other_size;
-	unsigned long word;
-};
-
-static bool on_task_stack(unsigned long address)
-{
-	return address - (unsigned long)task_stack_page(current) < THREAD_SIZE;
-}
-
 static void show_task_stack(struct tp_step_memory *memory)
 {
-	memory->bytes = task_stack_page(current);
+	memory->bytes = task_stack_page(tp_walked_task(memory));
 	memory->start = (unsigned long)memory->bytes;
 	memory->size = THREAD_SIZE;
 	memory->limit = memory->start + THREAD_SIZE;
@@ -46,10 +30,10 @@ static void show_task_stack(struct tp_step_memory *memory)
 
 static int move_window(struct tp_step_memory *memory, tp_word address)
 {
-	struct kernel_memory *stacks =
-		container_of(memory, struct kernel_memory, memory);
+	struct tp_kernel_memory *stacks =
+		container_of(memory, struct tp_kernel_memory, memory);
 
-	if (on_task_stack(address)) {
+	if (tp_on_task_stack(memory, address)) {
 		show_task_stack(memory);
 		return TP_STEP_OK;
 	}
@@ -74,13 +58,16 @@ static enum tp_step_answer read_code(struct tp_step_memory *memory,
 	return TP_STEP_YES;
 }
 
-static void open_stacks(struct kernel_memory *stacks, unsigned long sp)
+static void open_stacks(struct tp_kernel_memory *stacks,
+			struct task_struct *task, unsigned long sp)
 {
 	stacks->memory.move = move_window;
 	stacks->memory.read_code = read_code;
+	stacks->task = task;
 	show_task_stack(&stacks->memory);
 	stacks->other_start = sp;
-	stacks->other_size = on_task_stack(sp) ? 0 : THREAD_SIZE;
+	stacks->other_size =
+		tp_on_task_stack(&stacks->memory, sp) ? 0 : THREAD_SIZE;
 	/*
 	 * A vmapped IRQ stack is aligned. Stop at its end: a device may follow.
 	 */
@@ -108,8 +95,10 @@ bool tp_kernel_follow_record(struct tp_step_frame *frame,
 	tp_word sp = regs[TICKPROF_REG_SP];
 
 	/* A step must go up, so start from the bottom of the other stack. */
-	if (!on_task_stack(sp) && on_task_stack(regs[TICKPROF_REG_FP]))
-		regs[TICKPROF_REG_SP] = (tp_word)task_stack_page(current);
+	if (!tp_on_task_stack(memory, sp) &&
+	    tp_on_task_stack(memory, regs[TICKPROF_REG_FP]))
+		regs[TICKPROF_REG_SP] =
+			(tp_word)task_stack_page(tp_walked_task(memory));
 	if (tp_step(frame, rule, memory) == TP_STEP_OK)
 		return true;
 	regs[TICKPROF_REG_SP] = sp;
@@ -132,18 +121,22 @@ bool tp_push_kernel_frame(struct tp_stack *stack, unsigned long pc,
 	return true;
 }
 
-static bool near_top(const struct tp_step_frame *frame, unsigned long slack)
+static bool near_top(const struct tp_step_frame *frame,
+		     struct tp_step_memory *memory, unsigned long slack)
 {
 	unsigned long sp = frame->regs[TICKPROF_REG_SP];
 
-	return on_task_stack(sp) &&
-	       sp + slack >= (unsigned long)task_pt_regs(current);
+	return tp_on_task_stack(memory, sp) &&
+	       sp + slack >= (unsigned long)tp_outermost_regs(memory);
 }
 
-static bool may_be_outermost(const struct tp_step_frame *frame)
+static bool may_be_outermost(const struct tp_step_frame *frame,
+			     struct tp_step_memory *memory)
 {
-	return near_top(frame, tp_is_boot_task() ? BOOT_START_SLACK :
-						   THREAD_START_SLACK);
+	return near_top(frame, memory,
+			tp_is_boot_task(tp_walked_task(memory)) ?
+				BOOT_START_SLACK :
+				THREAD_START_SLACK);
 }
 
 /* An interrupted function may be a leaf, or in its prologue or epilogue. */
@@ -166,23 +159,27 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 					 struct pt_regs *regs,
 					 struct tp_stack *stack)
 {
-	struct kernel_memory stacks;
+	struct tp_kernel_memory stacks;
 	struct tp_step_memory *memory = &stacks.memory;
 	struct tp_step_frame frame;
 
 	steps->load(regs, &frame);
-	open_stacks(&stacks, frame.regs[TICKPROF_REG_SP]);
+	open_stacks(&stacks, stack->task, frame.regs[TICKPROF_REG_SP]);
+	/* A task leaves the CPU in a call, so its pc is a return address. */
+	if (unlikely(stack->task != current))
+		tp_step_set_return(&frame,
+				   frame.pc | (frame.flags & TP_STEP_THUMB));
 
 	/* Stop before anything that user space left in a register. */
-	while (!near_top(&frame, ENTRY_SLACK)) {
-		bool at_start = may_be_outermost(&frame);
+	while (!near_top(&frame, memory, ENTRY_SLACK)) {
+		bool at_start = may_be_outermost(&frame, memory);
 		bool exact = frame.flags & TP_STEP_EXACT;
 
 		if (!tp_push_kernel_frame(stack, frame.pc, frame.flags))
 			return TICKPROF_END_DEPTH;
 
 		regs = exact ? NULL : steps->entry_regs(&frame, memory);
-		if (regs == task_pt_regs(current))
+		if (regs == tp_outermost_regs(memory))
 			return TICKPROF_END_COMPLETE;
 		if (regs && user_mode(regs))
 			return TICKPROF_END_KERNEL;
@@ -193,7 +190,7 @@ enum tickprof_stack_end tp_walk_by_steps(const struct tp_kernel_steps *steps,
 			continue;
 		else if (!steps->step(&frame, memory) ||
 			 !tp_kernel_text(frame.pc))
-			return at_start || may_be_outermost(&frame) ?
+			return at_start || may_be_outermost(&frame, memory) ?
 				       TICKPROF_END_COMPLETE :
 				       TICKPROF_END_KERNEL;
 	}

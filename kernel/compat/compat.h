@@ -25,6 +25,7 @@
 
 #include "kernel/compat/helpers.h"
 #include "kernel/compat/hotplug.h"
+#include "kernel/compat/tasks.h"
 #include "kernel/compat/user_memory.h"
 #include "probed.h"
 

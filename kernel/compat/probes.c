@@ -14,8 +14,10 @@
 #include <linux/hrtimer.h>
 #include <linux/ioport.h>
 #include <linux/kernel_stat.h>
+#include <linux/kthread.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/pid_namespace.h>
 #include <linux/poll.h>
 #include <linux/random.h>
 #include <linux/sched.h>
@@ -258,6 +260,26 @@ PROBE(POLL_T)
 PROBE(D_REAL_INODE)
 {
 	EXISTS(d_real_inode);
+}
+
+PROBE(KTHREAD_USE_MM)
+{
+	EXISTS(kthread_use_mm);
+}
+
+PROBE(TASK_STATE_RENAMED)
+{
+	MEMBER(struct task_struct, __state);
+}
+
+PROBE(SCHED_DELAYED)
+{
+	MEMBER(struct task_struct, se.sched_delayed);
+}
+
+PROBE(PID_IDR)
+{
+	MEMBER(struct pid_namespace, idr.idr_next);
 }
 
 /* Keep this last: it shows that the compiler read to the end. */

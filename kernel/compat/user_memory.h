@@ -69,7 +69,7 @@ static inline long tp_copy_past_caches(void *to, const void __user *from,
 				       size_t size)
 {
 	unsigned long page, start = (unsigned long)from, end = start + size;
-	bool in_kernel = !user_mode(get_irq_regs());
+	bool in_kernel = !hardirq_count() || !user_mode(get_irq_regs());
 	long result;
 
 	if (end < start || end > TASK_SIZE)

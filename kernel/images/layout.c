@@ -365,17 +365,17 @@ struct tp_stack_range tp_layouts_learn_stack(struct tp_layouts *layouts,
 }
 
 unsigned long tp_layouts_stack_end(struct tp_layouts *layouts,
-				   const struct tp_run *run, unsigned long sp)
+				   const struct tp_run *run, pid_t tid,
+				   unsigned long sp)
 {
-	struct known_stack *stack =
-		&layouts->stacks[(u32)current->pid % NR_STACKS];
+	struct known_stack *stack = &layouts->stacks[(u32)tid % NR_STACKS];
 	unsigned long end = 0;
 
 	raw_spin_lock(&layouts->lock);
 	/* Clear a stale entry, or its next update could be skipped. */
-	if (stack->tid == current->pid && !tp_same_run(&stack->run, run))
+	if (stack->tid == tid && !tp_same_run(&stack->run, run))
 		stack->tid = 0;
-	if (stack->tid == current->pid &&
+	if (stack->tid == tid &&
 	    stack->stack_vm == READ_ONCE(current->mm->stack_vm) &&
 	    tp_stack_range_holds(&stack->range, sp))
 		end = stack->range.end;
@@ -407,17 +407,18 @@ static unsigned long untouched_stack_end(unsigned long sp)
  * only a few times. But the C library puts a thread's descriptor just above its
  * stack, in the same block, and has the kernel clear a word of it at the exit.
  */
-static unsigned long new_thread_stack_end(unsigned long sp)
+static unsigned long new_thread_stack_end(struct task_struct *task,
+					  unsigned long sp)
 {
-	unsigned long tid_at = (unsigned long)current->clear_child_tid;
+	unsigned long tid_at = (unsigned long)task->clear_child_tid;
 
-	if (thread_group_leader(current) || tid_at <= sp ||
+	if (thread_group_leader(task) || tid_at <= sp ||
 	    tid_at - sp > THREAD_STACK_BYTES)
 		return 0;
 	return tid_at;
 }
 
-unsigned long tp_infer_stack_end(unsigned long sp)
+unsigned long tp_infer_stack_end(struct task_struct *task, unsigned long sp)
 {
-	return untouched_stack_end(sp) ?: new_thread_stack_end(sp);
+	return untouched_stack_end(sp) ?: new_thread_stack_end(task, sp);
 }

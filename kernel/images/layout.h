@@ -41,7 +41,7 @@ bool tp_layouts_vouch(struct tp_layouts *layouts, const struct tp_run *run,
 		      const struct tp_code_range *range, struct mm_struct *mm,
 		      const struct tp_moment *moment);
 
-/* Without the lock: finds the current task's code, if it can still be trusted. */
+/* Without the lock: finds the sampled task's code, if it can still be trusted. */
 bool tp_layouts_find(struct tp_layouts *layouts, const struct tp_run *run,
 		     unsigned long stamp, unsigned long address,
 		     struct tp_code_range *range);
@@ -67,10 +67,11 @@ struct tp_stack_range tp_layouts_learn_stack(struct tp_layouts *layouts,
 					     struct mm_struct *mm,
 					     const struct tp_run *run,
 					     pid_t tid, unsigned long sp);
-/* In the interrupt: the end of the current thread's stack as learnt, or 0. */
+/* In the interrupt: the end of the sampled thread's stack as learnt, or 0. */
 unsigned long tp_layouts_stack_end(struct tp_layouts *layouts,
-				   const struct tp_run *run, unsigned long sp);
+				   const struct tp_run *run, pid_t tid,
+				   unsigned long sp);
 /* The same, for a stack whose bounds follow from how exec or libc made it. */
-unsigned long tp_infer_stack_end(unsigned long sp);
+unsigned long tp_infer_stack_end(struct task_struct *task, unsigned long sp);
 
 #endif

@@ -100,7 +100,8 @@ static void add_address(struct request_for_maps *request, unsigned long address)
 }
 
 u16 tp_maps_request(struct tp_maps *maps, const struct tp_run *run,
-		    const u64 *frames, unsigned int nr_frames, unsigned long sp)
+		    const u64 *frames, unsigned int nr_frames, pid_t tid,
+		    unsigned long sp)
 {
 	struct request_for_maps *request;
 	u16 id = 0;
@@ -115,7 +116,7 @@ u16 tp_maps_request(struct tp_maps *maps, const struct tp_run *run,
 					request,
 					*frames & TICKPROF_FRAME_ADDRESS_MASK);
 		if (sp) {
-			request->tid = current->pid;
+			request->tid = tid;
 			request->sp = sp;
 		}
 	}

@@ -110,7 +110,12 @@ u64 tp_module_frame(unsigned long address)
 	}
 	if (unlikely(!test_bit(REGION_HIT, &region->state))) {
 		set_bit(REGION_HIT, &region->state);
-		queue_work(watcher->workers, &posting);
+		/*
+		 * The walk of a sleeping task holds a lock that queue_work() may
+		 * need. It leaves the note to tp_modules_sync().
+		 */
+		if (hardirq_count())
+			queue_work(watcher->workers, &posting);
 	}
 	return (u64)region->image << TICKPROF_FRAME_IMAGE_SHIFT | offset;
 }

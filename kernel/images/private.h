@@ -116,12 +116,12 @@ struct tp_maps *tp_maps_create(struct tp_registry *registry,
 void tp_maps_destroy(struct tp_maps *maps);
 
 /*
- * In the interrupt, for the current task. Asks for the code around the RAW ones
- * of `frames`, and for the stack around `sp` unless that is 0. Returns the id of
- * the coming note, or 0 if too many are waiting.
+ * In the interrupt, for the sampled task. Asks for the code around the RAW ones
+ * of `frames`, and for the stack around thread `tid`'s `sp` unless that is 0.
+ * Returns the id of the coming note, or 0 if too many are waiting.
  */
 u16 tp_maps_request(struct tp_maps *maps, const struct tp_run *run,
-		    const u64 *frames, unsigned int nr_frames,
+		    const u64 *frames, unsigned int nr_frames, pid_t tid,
 		    unsigned long sp);
 
 /* Waits, for two seconds at most, for the mapping lists requested so far. */

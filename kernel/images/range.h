@@ -21,12 +21,13 @@ struct tp_run {
 };
 
 /* The task must have an mm: only then is its group leader sure to exist. */
-static inline struct tp_run tp_current_run(u32 file_epoch)
+static inline struct tp_run tp_run_of(const struct task_struct *task,
+				      u32 file_epoch)
 {
 	return (struct tp_run){
-		.mm = current->mm,
-		.start_time = current->group_leader->start_time,
-		.exec_id = current->self_exec_id,
+		.mm = task->mm,
+		.start_time = task->group_leader->start_time,
+		.exec_id = task->self_exec_id,
 		.file_epoch = file_epoch,
 	};
 }

@@ -157,6 +157,7 @@ ssize_t tp_notes_read(struct tp_notes *notes, char __user *to, size_t room)
 	}
 }
 
+#ifndef MODULE
 void tp_notes_rewind(struct tp_notes *notes)
 {
 	struct note *note;
@@ -168,3 +169,4 @@ void tp_notes_rewind(struct tp_notes *notes)
 	notes->keeping = true;
 	spin_unlock(&notes->lock);
 }
+#endif

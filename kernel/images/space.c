@@ -141,8 +141,8 @@ unsigned long tp_space_find_stack(struct tp_space *space, unsigned long sp)
 	unsigned long end;
 
 	if (!try_lock(space)) {
-		end = tp_layouts_stack_end(layouts, &space->run, sp) ?:
-			      tp_infer_stack_end(sp);
+		end = tp_layouts_stack_end(layouts, &space->run, space->task->pid, sp) ?:
+			      tp_infer_stack_end(space->task, sp);
 		if (!end) {
 			space->unknown_sp = sp;
 			space->deferred = true;
@@ -150,7 +150,7 @@ unsigned long tp_space_find_stack(struct tp_space *space, unsigned long sp)
 		return end;
 	}
 	range = tp_layouts_learn_stack(layouts, space->locked, &space->run,
-				       current->pid, sp);
+				       space->task->pid, sp);
 	if (tp_stack_range_holds(&range, space->locked->start_stack))
 		space->first_stack = range;
 	return range.end;
@@ -201,7 +201,7 @@ u16 tp_space_request_maps(struct tp_space *space, const u64 *frames,
 			  unsigned int nr_frames)
 {
 	return tp_maps_request(space->maps, &space->run, frames, nr_frames,
-			       space->unknown_sp);
+			       space->task->pid, space->unknown_sp);
 }
 
 /*
@@ -235,7 +235,8 @@ static u32 application_of(struct tp_space *space, struct mm_struct *mm)
 
 u32 tp_space_application_of_exiting(struct tp_space *space)
 {
-	return application_of(space, dying_mm());
+	return application_of(space,
+			      space->task == current ? dying_mm() : NULL);
 }
 
 static void drop_ranges(struct tp_space *space)
@@ -264,7 +265,8 @@ void tp_space_change_stamp(struct tp_space *space, unsigned long stamp,
 
 void tp_space_change_process(struct tp_space *space)
 {
-	space->run = tp_current_run(READ_ONCE(*space->finder.file_epoch));
+	space->run =
+		tp_run_of(space->task, READ_ONCE(*space->finder.file_epoch));
 	space->application = application_of(space, current->mm);
 	space->first_stack.end = 0;
 	space->steady = 0;

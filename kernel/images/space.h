@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The interrupted task's address space, as one sample sees it. Start here to
- * read this folder.
+ * The sampled task's address space, as one sample sees it. Start here to read
+ * this folder. That space is always current->mm. A task that is off the CPU is
+ * sampled by a thread that has borrowed its mm and turned interrupts off, so all
+ * that is said of the interrupt holds for that thread too.
  *
  * From an address to a name
  *
@@ -72,6 +74,7 @@ struct tp_space {
 	u64 generation; /* rises whenever those bits are cleared */
 
 	/* For this sample: */
+	struct task_struct *task; /* its sampler sets this first */
 	unsigned int valid; /* a bit for each range that holds now */
 	bool tried_lock;
 	bool deferred; /* it needs a mapping list */
@@ -94,11 +97,11 @@ void tp_space_change_stamp(struct tp_space *space, unsigned long stamp,
 /* For a task that is no kernel thread, and yet has no mm. */
 u32 tp_space_application_of_exiting(struct tp_space *space);
 
-/* Turns to the current task, which has an mm. Returns its executable's image. */
+/* Turns to the sampled task, which has an mm. Returns its executable's image. */
 static inline u32 tp_space_select(struct tp_space *space)
 {
 	struct tp_run run =
-		tp_current_run(READ_ONCE(*space->finder.file_epoch));
+		tp_run_of(space->task, READ_ONCE(*space->finder.file_epoch));
 
 	if (unlikely(!tp_same_run(&space->run, &run) || !space->application))
 		tp_space_change_process(space);

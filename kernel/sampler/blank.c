@@ -6,16 +6,12 @@
 void tp_sample_take_blank(struct tp_writer *writer, const char *comm, u64 now,
 			  u64 periods, enum tickprof_context context)
 {
-	struct tp_ring *ring = &writer->buffer.ring;
 	struct tickprof_sample *sample;
 	u32 bytes = struct_size(sample, data, writer->nr_weights);
-	enum tickprof_loss loss;
 
-	sample = tp_ring_reserve(ring, bytes, &loss);
-	if (!sample) {
-		tp_ring_lose(ring, loss);
+	sample = tp_writer_reserve(writer, bytes);
+	if (!sample)
 		return;
-	}
 	*sample = (struct tickprof_sample){
 		.header = { .type = TICKPROF_RECORD_SAMPLE, .size = bytes },
 		.time_ns = now,
@@ -32,8 +28,5 @@ void tp_sample_take_blank(struct tp_writer *writer, const char *comm, u64 now,
 	if (writer->events)
 		tp_events_fill(writer->events, sample->data,
 			       TICKPROF_CONTEXT_KERNEL);
-	tp_ring_commit(ring, bytes);
-	if (tp_buffer_is_filling(ring, tp_ring_used(ring)) &&
-	    READ_ONCE(writer->buffers->reader_waiting))
-		tp_buffers_wake_reader(writer->buffers);
+	tp_writer_commit(writer, bytes);
 }

@@ -11,7 +11,7 @@
 
 #include "portable/ring.h"
 
-/* Only its CPU's timer changes it while sampling. */
+/* While sampling, only its CPU changes it, with interrupts off. */
 struct tp_cpu_buffer {
 	struct tp_ring ring;
 };
@@ -42,7 +42,7 @@ int tp_buffers_map(struct tp_buffers *buffers,
 bool tp_buffers_poll(struct tp_buffers *buffers, struct file *file,
 		     poll_table *table);
 
-/* From the timer interrupt. */
+/* With interrupts off. */
 void tp_buffers_wake_reader(struct tp_buffers *buffers);
 
 static inline bool tp_buffer_is_filling(const struct tp_ring *ring, u32 used)

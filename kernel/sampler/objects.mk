@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-tickprof-y += $(addprefix sampler/,blank.o buffer.o lateness.o sample.o \
-	sampler.o settings.o timer.o)
+tickprof-y += $(addprefix sampler/,accounts.o blank.o buffer.o lateness.o \
+	sample.o sampler.o settings.o timer.o wall.o)

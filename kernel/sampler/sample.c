@@ -9,22 +9,34 @@
 /* So many stack copies are worth a round of the reader's at once. */
 #define COPIES_PER_ROUND 16
 
-/* A sample that is being built. */
-struct draft {
-	struct tickprof_sample *sample;
-	struct tp_stack stack;
-	u32 copy_bytes; /* all that follows the frames */
-	u16 flags;
-};
+struct tickprof_sample *tp_writer_reserve(struct tp_writer *writer, u32 bytes)
+{
+	enum tickprof_loss loss;
+	void *sample = tp_ring_reserve(&writer->buffer.ring, bytes, &loss);
 
-static u32 bytes_before_copy(const struct draft *draft)
+	if (unlikely(!sample))
+		tp_ring_lose(&writer->buffer.ring, loss);
+	return sample;
+}
+
+void tp_writer_commit(struct tp_writer *writer, u32 bytes)
+{
+	struct tp_ring *ring = &writer->buffer.ring;
+
+	tp_ring_commit(ring, bytes);
+	if (unlikely(tp_buffer_is_filling(ring, tp_ring_used(ring))) &&
+	    READ_ONCE(writer->buffers->reader_waiting))
+		tp_buffers_wake_reader(writer->buffers);
+}
+
+static u32 bytes_before_copy(const struct tp_draft *draft)
 {
 	return (const u8 *)(draft->stack.frames + draft->stack.nr_frames) -
 	       (const u8 *)draft->sample;
 }
 
 /* Makes room for `more` bytes at the end, which may move the sample. */
-static void *grow(struct tp_writer *writer, struct draft *draft, u32 more)
+static void *grow(struct tp_writer *writer, struct tp_draft *draft, u32 more)
 {
 	u32 written = bytes_before_copy(draft) + draft->copy_bytes;
 	struct tickprof_sample *moved = draft->sample;
@@ -69,13 +81,15 @@ bool tp_writer_has_unread_copy(const struct tp_writer *writer)
  * stack may lack the interrupted frames, and a 64-bit reader cannot read the
  * i386 vDSO, which has the trampoline.
  */
-static bool reader_may_fall_short(const struct tickprof_stack_copy *copy)
+static bool reader_may_fall_short(const struct task_struct *task,
+				  const struct tickprof_stack_copy *copy)
 {
-	return on_sig_stack(copy->regs[TICKPROF_REG_SP]) ||
+	return tp_on_signal_stack(task, copy->regs[TICKPROF_REG_SP]) ||
 	       (IS_ENABLED(CONFIG_64BIT) && copy->abi == TICKPROF_ABI_I386);
 }
 
-static noinline void append_copy(struct tp_writer *writer, struct draft *draft)
+static noinline void append_copy(struct tp_writer *writer,
+				 struct tp_draft *draft)
 {
 	const struct tp_listing *listing = &writer->space.listing;
 	struct tickprof_mapping *mappings = NULL;
@@ -86,7 +100,9 @@ static noinline void append_copy(struct tp_writer *writer, struct draft *draft)
 	if (copy) {
 		tp_walk_copy_stack(writer->walker, copy);
 		copy->nr_mappings = listing->count;
-		is_urgent = reader_may_fall_short(copy);
+		/* A task that is off the CPU is copied at each look until then. */
+		is_urgent = draft->stack.task != current ||
+			    reader_may_fall_short(draft->stack.task, copy);
 		mappings =
 			grow(writer, draft, listing->count * sizeof(*mappings));
 	}
@@ -104,7 +120,7 @@ static noinline void append_copy(struct tp_writer *writer, struct draft *draft)
 	count_copy(writer, is_urgent);
 }
 
-static noinline void defer(struct tp_writer *writer, struct draft *draft)
+static noinline void defer(struct tp_writer *writer, struct tp_draft *draft)
 {
 	draft->flags |= TICKPROF_SAMPLE_DEFERRED;
 	if (writer->space.deferred)
@@ -115,16 +131,17 @@ static noinline void defer(struct tp_writer *writer, struct draft *draft)
 
 /* Returns false if the stack has no user part after all. */
 static bool walk_user(struct tp_writer *writer, struct pt_regs *regs,
-		      struct draft *draft)
+		      struct tp_draft *draft)
 {
 	struct tp_space *space = &writer->space;
+	const struct task_struct *task = space->task;
 
-	if (unlikely(!current->mm || (current->flags & TP_PF_NO_USER_CODE))) {
+	if (unlikely(!task->mm || (task->flags & TP_PF_NO_USER_CODE))) {
 		draft->stack.end = TICKPROF_END_COMPLETE;
 		return false;
 	}
 	/* An exec replaces the address space before it replaces the registers. */
-	if (unlikely(current->in_execve || !tp_user_memory_is_current())) {
+	if (unlikely(task->in_execve || !tp_user_memory_is_current())) {
 		draft->stack.end = TICKPROF_END_NO_MAPPINGS;
 		return false;
 	}
@@ -144,77 +161,80 @@ static bool walk_user(struct tp_writer *writer, struct pt_regs *regs,
 	return true;
 }
 
-static void describe_task(struct tp_space *space, struct tickprof_task *task)
+static void describe_task(struct tp_space *space, struct tickprof_task *to)
 {
-	task->pid = current->tgid;
-	task->tid = current->pid;
-	memcpy(task->comm, current->comm, TICKPROF_COMM_SIZE);
-	task->exec_id = current->self_exec_id;
-	if (current->flags & PF_KTHREAD)
-		task->application = TICKPROF_IMAGE_UNKNOWN;
-	else if (likely(current->mm))
-		task->application = tp_space_select(space);
+	const struct task_struct *task = space->task;
+
+	to->pid = task->tgid;
+	to->tid = task->pid;
+	memcpy(to->comm, task->comm, TICKPROF_COMM_SIZE);
+	to->exec_id = task->self_exec_id;
+	if (task->flags & PF_KTHREAD)
+		to->application = TICKPROF_IMAGE_UNKNOWN;
+	else if (likely(task->mm))
+		to->application = tp_space_select(space);
 	else
-		task->application = tp_space_application_of_exiting(space);
+		to->application = tp_space_application_of_exiting(space);
 }
 
-/* Adds the task, the stack and all that depends on it, and commits the sample. */
-static void finish(struct tp_writer *writer, struct pt_regs *regs,
-		   struct tickprof_sample *sample)
+u32 tp_draft_complete(struct tp_writer *writer, struct pt_regs *regs,
+		      struct tp_draft *draft)
 {
-	struct tp_ring *ring = &writer->buffer.ring;
-	struct draft draft;
+	struct tickprof_sample *sample = draft->sample;
+	/* A sample that may be thinned out or dropped shares no frames. */
+	bool stands_alone = writer->buffer.ring.withholding || !regs;
 	u32 bytes;
 
-	draft.sample = sample;
-	draft.stack.frames = sample->data + writer->nr_weights;
-	draft.stack.max_frames = writer->depth;
-	draft.copy_bytes = 0;
-	draft.flags = writer->throttled ? TICKPROF_SAMPLE_THROTTLED : 0;
+	draft->stack.frames = sample->data + writer->nr_weights;
+	draft->stack.max_frames = writer->depth;
+	draft->stack.end = TICKPROF_END_COMPLETE;
+	draft->stack.copy_size = 0;
+	draft->copy_bytes = 0;
 	sample->maps = 0;
 	sample->nr_shared = 0;
+	writer->space.task = draft->stack.task;
+	tp_interrupt_rcu_lock();
 	describe_task(&writer->space, &sample->task);
 
-	/* A sample that may be thinned out neither shares frames nor lends them. */
-	if (unlikely(ring->withholding))
+	if (unlikely(stands_alone))
 		writer->outer.trail = 0;
-	regs = tp_walk_kernel(regs, &draft.stack);
-	if (!regs || !walk_user(writer, regs, &draft) ||
-	    unlikely(ring->withholding))
+	regs = likely(regs) ? tp_walk_kernel(regs, &draft->stack) :
+			      tp_walk_kernel_of_absent(&draft->stack);
+	if (!regs || !walk_user(writer, regs, draft) || unlikely(stands_alone))
 		writer->outer.trail = 0;
+	tp_interrupt_rcu_unlock();
 
-	sample = draft.sample;
-	bytes = bytes_before_copy(&draft) + draft.copy_bytes;
+	sample = draft->sample;
+	bytes = bytes_before_copy(draft) + draft->copy_bytes;
 	sample->header.type = TICKPROF_RECORD_SAMPLE;
-	sample->header.flags = draft.flags;
+	sample->header.flags = draft->flags;
 	sample->header.size = bytes;
-	sample->nr_frames = draft.stack.nr_frames;
-	sample->stack_end = draft.stack.end;
-	tp_ring_commit(ring, bytes);
-	if (unlikely(tp_buffer_is_filling(ring, tp_ring_used(ring))) &&
-	    READ_ONCE(writer->buffers->reader_waiting))
-		tp_buffers_wake_reader(writer->buffers);
+	sample->nr_frames = draft->stack.nr_frames;
+	sample->stack_end = draft->stack.end;
+	return bytes;
 }
 
 void tp_sample_take(struct tp_writer *writer, struct pt_regs *regs, u64 now,
 		    u64 periods, enum tickprof_context context)
 {
-	enum tickprof_loss loss = TICKPROF_LOSS_NO_REGS;
-	struct tickprof_sample *sample = NULL;
+	struct tickprof_sample *sample;
+	struct tp_draft draft;
 
-	if (likely(regs))
-		sample = tp_ring_reserve(&writer->buffer.ring,
-					 writer->max_sample_bytes, &loss);
-	if (unlikely(!sample)) {
-		tp_ring_lose(&writer->buffer.ring, loss);
+	if (unlikely(!regs)) {
+		tp_ring_lose(&writer->buffer.ring, TICKPROF_LOSS_NO_REGS);
 		return;
 	}
+	sample = tp_writer_reserve(writer, writer->max_sample_bytes);
+	if (unlikely(!sample))
+		return;
 	sample->time_ns = now;
 	sample->context = context;
 	sample->data[0] = periods;
 	if (writer->events)
 		tp_events_fill(writer->events, sample->data, context);
-	tp_interrupt_rcu_lock();
-	finish(writer, regs, sample);
-	tp_interrupt_rcu_unlock();
+	draft.sample = sample;
+	draft.flags = writer->throttled ? TICKPROF_SAMPLE_THROTTLED : 0;
+	draft.stack.task = current;
+	draft.stack.nr_frames = 0;
+	tp_writer_commit(writer, tp_draft_complete(writer, regs, &draft));
 }

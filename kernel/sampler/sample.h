@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Builds samples, in the timer interrupt, straight into the CPU's ring. */
+/* Builds samples, with interrupts off, straight into the CPU's ring. */
 #ifndef TP_SAMPLER_SAMPLE_H
 #define TP_SAMPLER_SAMPLE_H
 
@@ -35,9 +35,29 @@ struct tp_writer {
 	struct tp_space space;
 };
 
+/* Room for a sample. Where there is none, the sample is counted as lost. */
+struct tickprof_sample *tp_writer_reserve(struct tp_writer *writer, u32 bytes);
+void tp_writer_commit(struct tp_writer *writer, u32 bytes);
+
 /* The caller has latched the events. `regs` may be NULL. */
 void tp_sample_take(struct tp_writer *writer, struct pt_regs *regs, u64 now,
 		    u64 periods, enum tickprof_context context);
+
+/* A sample that is being built in the ring. */
+struct tp_draft {
+	struct tickprof_sample *sample; /* it may move */
+	struct tp_stack stack;
+	u32 copy_bytes; /* all that follows the frames */
+	u16 flags;
+};
+
+/*
+ * Adds the stack and all that depends on it to a draft that has its sample, task,
+ * flags and number of frames so far. Returns the size to commit. `regs` is NULL
+ * for a task that is off the CPU: then current->mm is its, and it cannot exit.
+ */
+u32 tp_draft_complete(struct tp_writer *writer, struct pt_regs *regs,
+		      struct tp_draft *draft);
 
 /* From any CPU. It may err by the sample that is being taken. */
 bool tp_writer_has_unread_copy(const struct tp_writer *writer);

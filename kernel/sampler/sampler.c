@@ -17,6 +17,27 @@ static u64 end_for_new_run(const struct tickprof_config *config)
 	return ktime_get_ns() + (u64)config->duration_ms * NSEC_PER_MSEC;
 }
 
+static void stop_sampling(struct tp_sampler *sampler)
+{
+	tp_wall_stop(sampler->wall);
+	sampler->wall = NULL;
+	tp_timers_stop(&sampler->timers);
+}
+
+static int start_sampling(struct tp_sampler *sampler)
+{
+	int error = tp_timers_start(&sampler->timers);
+
+	if (error || !(sampler->settings.config.flags & TICKPROF_CONFIG_WALL))
+		return error;
+	sampler->wall = tp_wall_start(&sampler->timers,
+				      &sampler->images.registry.worker_ns);
+	if (sampler->wall)
+		return 0;
+	stop_sampling(sampler);
+	return -ENOMEM;
+}
+
 /* Sets one of the flags that decide whether the timers run. */
 static int set_run_flag(struct tp_sampler *sampler, bool *flag, bool value)
 {
@@ -30,9 +51,9 @@ static int set_run_flag(struct tp_sampler *sampler, bool *flag, bool value)
 	*flag = value;
 	wanted = sampler->started && !sampler->suspended;
 	if (wanted && !sampler->timers_on)
-		error = tp_timers_start(&sampler->timers);
+		error = start_sampling(sampler);
 	else if (!wanted && sampler->timers_on)
-		tp_timers_stop(&sampler->timers);
+		stop_sampling(sampler);
 	sampler->timers_on = wanted && !error;
 	mutex_unlock(&sampler->run_lock);
 	return error;
@@ -78,6 +99,14 @@ static int power_changed(struct notifier_block *block, unsigned long event,
 		break;
 	}
 	return NOTIFY_DONE;
+}
+
+void tp_sampler_settle(struct tp_sampler *sampler)
+{
+	mutex_lock(&sampler->run_lock);
+	if (sampler->wall)
+		tp_wall_settle(sampler->wall);
+	mutex_unlock(&sampler->run_lock);
 }
 
 int tp_sampler_sync(struct tp_sampler *sampler)

@@ -7,6 +7,7 @@
  * It only owns its parts and connects them. None of them points back at it:
  *
  *   timer.h      decides when each CPU takes a sample, and with what weight
+ *   wall.h       does the same for the threads that are off the CPU
  *   sample.h     builds the sample, with stack/, images/ and counter/
  *   buffer.h     holds it for the reader
  *   settings.h   is what the reader asked for, and all that follows from that
@@ -18,7 +19,7 @@
 #include <linux/notifier.h>
 
 #include "kernel/images/images.h"
-#include "kernel/sampler/timer.h"
+#include "kernel/sampler/wall.h"
 
 struct tp_sampler {
 	struct tp_sampler_settings settings;
@@ -28,6 +29,7 @@ struct tp_sampler {
 	struct tp_images images;
 	struct tp_buffers buffers;
 	struct tp_timers timers;
+	struct tp_wall *wall; /* while the timers run, if it is asked for */
 
 	struct mutex run_lock; /* for the three flags, and calls on `timers` */
 	bool started;
@@ -48,6 +50,8 @@ int tp_sampler_run(struct tp_sampler *sampler, bool on);
 int tp_sampler_pace(struct tp_sampler *sampler, void __user *argument);
 /* TICKPROF_IOC_SYNC. */
 int tp_sampler_sync(struct tp_sampler *sampler);
+/* TICKPROF_IOC_SETTLE. */
+void tp_sampler_settle(struct tp_sampler *sampler);
 /* TICKPROF_IOC_RELEASE_FILES. */
 void tp_sampler_end_round(struct tp_sampler *sampler);
 

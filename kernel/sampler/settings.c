@@ -11,9 +11,10 @@
 #define DEFAULT_HZ 1000
 #define DEFAULT_DEPTH 256
 #define DEFAULT_OVERHEAD_PERMILLE 100
-#define KNOWN_FLAGS                                     \
-	(TICKPROF_CONFIG_TICK | TICKPROF_CONFIG_RULES | \
-	 TICKPROF_CONFIG_CHILDREN_ONLY | TICKPROF_CONFIG_BOOT)
+#define KNOWN_FLAGS                                             \
+	(TICKPROF_CONFIG_TICK | TICKPROF_CONFIG_RULES |         \
+	 TICKPROF_CONFIG_CHILDREN_ONLY | TICKPROF_CONFIG_BOOT | \
+	 TICKPROF_CONFIG_WALL)
 
 static bool is_valid(const struct tickprof_config *config)
 {

@@ -119,7 +119,7 @@ static noinline void tend_ring(struct tp_cpu *cpu, u64 periods)
 	choose_stride(cpu);
 }
 
-static void thin_if_due(struct tp_cpu *cpu, u64 periods)
+void tp_cpu_tend_ring(struct tp_cpu *cpu, u64 periods)
 {
 	if (unlikely(tp_thinning_is_due(&cpu->thinning,
 					&cpu->writer.buffer.ring)))
@@ -143,10 +143,14 @@ static __always_inline void take_if_followed(struct tp_cpu *cpu,
 					     u64 periods,
 					     enum tickprof_context context)
 {
-	if (cpu->followed && !tp_family_has_current(cpu->followed))
+	if (unlikely(cpu->settings->config.flags & TICKPROF_CONFIG_WALL)) {
+		cpu->holder_tid = current->pid;
+		memcpy(cpu->holder, current->comm, sizeof(cpu->holder));
+	}
+	if (cpu->followed && !tp_family_has(cpu->followed, current))
 		return;
 	tp_sample_take(&cpu->writer, regs, now, periods, context);
-	thin_if_due(cpu, periods);
+	tp_cpu_tend_ring(cpu, periods);
 }
 
 static void start_timer(struct tp_cpu *cpu, u64 expiry)
@@ -214,7 +218,7 @@ static void store_unsampled(struct tp_cpu *cpu, u64 now, u64 periods,
 		return;
 	tp_sample_take_blank(&cpu->writer, cpu->doze.comm, now, periods,
 			     context);
-	thin_if_due(cpu, periods);
+	tp_cpu_tend_ring(cpu, periods);
 }
 
 /*

@@ -15,7 +15,7 @@
 #include "portable/thinning.h"
 #include "portable/throttle.h"
 
-/* Only this CPU's timers change it while sampling. */
+/* While sampling, only this CPU changes it, with interrupts off. */
 struct tp_cpu {
 	struct hrtimer timer;
 	/* The sampler sets these two, `thinning` and `writer`. */
@@ -42,6 +42,10 @@ struct tp_cpu {
 	u32 cost; /* cost_ns in coarser units, so that it is one word */
 	u32 reported_cost;
 
+	/* What the last interrupt found running, for TICKPROF_CONFIG_WALL: */
+	pid_t holder_tid;
+	char holder[TICKPROF_COMM_SIZE];
+
 	struct tp_thinning thinning;
 	struct tp_writer writer;
 };
@@ -59,6 +63,9 @@ void tp_timers_exit(void);
 /* On each CPU that is online, and each that comes online later. */
 int tp_timers_start(struct tp_timers *timers);
 void tp_timers_stop(struct tp_timers *timers);
+
+/* After each sample that is written to this CPU's ring, with interrupts off. */
+void tp_cpu_tend_ring(struct tp_cpu *cpu, u64 periods);
 
 /* Does the timers' part of TICKPROF_IOC_PACE. Calls must not overlap. */
 void tp_timers_pace(struct tp_timers *timers, struct tickprof_pace *pace);

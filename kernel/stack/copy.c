@@ -46,7 +46,7 @@ static unsigned long lowest_pointer(struct tp_cpu_walker *cpu,
 		if (tp_step_read(&cpu->view.memory, abi, at, &word) ==
 			    TP_STEP_OK &&
 		    word < lowest && top - word < MAX_STACK_DEPTH &&
-		    !on_sig_stack(word) &&
+		    !tp_on_signal_stack(cpu->view.space->task, word) &&
 		    tp_space_stack_end(cpu->view.space, word) >= top)
 			lowest = word;
 	}
@@ -73,10 +73,10 @@ static unsigned int plan_second_stack(struct tp_cpu_walker *cpu,
 static unsigned int plan_interrupted_stack(struct tp_cpu_walker *cpu,
 					   unsigned int most)
 {
-	unsigned long tid_at = (unsigned long)current->clear_child_tid;
-	unsigned long top = thread_group_leader(current) ?
-				    current->mm->start_stack :
-				    tid_at;
+	struct task_struct *task = cpu->view.space->task;
+	unsigned long tid_at = (unsigned long)task->clear_child_tid;
+	unsigned long top =
+		thread_group_leader(task) ? current->mm->start_stack : tid_at;
 	unsigned long start = lowest_pointer(cpu, cpu->copy_bytes, top);
 
 	if (start == top)
@@ -130,12 +130,12 @@ static void copy_registers(const struct tp_cpu_walker *cpu, void *to,
 
 unsigned int tp_plan_copy(struct tp_cpu_walker *cpu, unsigned int most)
 {
+	const struct task_struct *task = cpu->view.space->task;
 	unsigned long sp = cpu->frame.regs[TICKPROF_REG_SP];
-	bool is_alternate = on_sig_stack(sp);
+	bool is_alternate = tp_on_signal_stack(task, sp);
 	/* A C library keeps the thread's id above all of a thread's frames. */
-	unsigned long end = is_alternate ?
-				    current->sas_ss_sp + current->sas_ss_size :
-				    (unsigned long)current->clear_child_tid;
+	unsigned long end = is_alternate ? task->sas_ss_sp + task->sas_ss_size :
+					   (unsigned long)task->clear_child_tid;
 	unsigned int second = 0;
 
 	cpu->copy_bytes = size_up_to(&cpu->view, sp, end, most);
@@ -143,7 +143,7 @@ unsigned int tp_plan_copy(struct tp_cpu_walker *cpu, unsigned int most)
 	/* Every thread of Go's has an alternate stack, and few others do. */
 	if (unlikely(is_alternate))
 		second = plan_interrupted_stack(cpu, most);
-	else if (current->sas_ss_size && cpu->copy_bytes)
+	else if (task->sas_ss_size && cpu->copy_bytes)
 		second = plan_goroutine(cpu, most);
 	return sizeof(struct tickprof_stack_copy) + cpu->copy_bytes + second +
 	       registers_to_copy(cpu);

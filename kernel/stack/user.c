@@ -450,7 +450,8 @@ static int walk_all(struct tp_rules *rules, struct tp_cpu_walker *cpu,
 		    struct tp_stack *stack)
 {
 	struct tp_thread_trail *thread =
-		&cpu->trails[current->pid & (TP_TRAILS_PER_CPU - 1)];
+		&cpu->trails[cpu->view.space->task->pid &
+			     (TP_TRAILS_PER_CPU - 1)];
 	struct tp_step_frame *frame = &cpu->frame;
 	const unsigned long *sp = &frame->regs[TICKPROF_REG_SP];
 	unsigned int kernel_frames = stack->nr_frames;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The interrupted task's memory, as the stepper sees it. A read of a device
+ * The sampled task's memory, as the stepper sees it. A read of a device
  * could hang the bus, so stack is read only from the mapping that holds sp and
  * code only from executable mappings of ordinary memory.
  */

@@ -46,6 +46,13 @@ struct tp_outer_frames {
 	unsigned int count;
 };
 
+/* on_sig_stack(), for any task. */
+static inline bool tp_on_signal_stack(const struct task_struct *task,
+				      unsigned long sp)
+{
+	return sp - task->sas_ss_sp - 1 < task->sas_ss_size;
+}
+
 /* TICKPROF_FEATURE_KERNEL_STACKS and _USER_STACKS, where they apply. */
 u32 tp_walk_features(void);
 
@@ -59,14 +66,19 @@ void tp_walker_destroy(struct tp_walker *walker);
 /* TICKPROF_IOC_TEACH. May run beside walks and beside itself. */
 int tp_walker_teach(struct tp_walker *walker, const void __user *argument);
 
-/* The rest run in the timer's callback, in this order. */
+/* The rest run with interrupts off, in this order. */
 
 /*
- * Starts @stack, of which only frames and max_frames need be set, from the
- * interrupted @regs. Returns the task's user registers if the stack goes on
+ * Adds to @stack, which ends as complete so far, from the interrupted
+ * @regs. Returns the task's user registers if the stack goes on
  * there, and NULL if it is finished.
  */
 struct pt_regs *tp_walk_kernel(struct pt_regs *regs, struct tp_stack *stack);
+/*
+ * In its place for a task that is off the CPU, and that the caller keeps from
+ * exiting. It adds frames only if the task is asleep.
+ */
+struct pt_regs *tp_walk_kernel_of_absent(struct tp_stack *stack);
 
 /*
  * On the way in, @outer describes a stack that the reader has already; on the

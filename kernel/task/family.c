@@ -53,17 +53,12 @@ static bool descends_from(struct task_struct *task, const struct pid *ancestor,
 	return found;
 }
 
-static bool is_member(const struct tp_family *family, struct task_struct *task)
+bool tp_family_has(const struct tp_family *family, struct task_struct *task)
 {
 	if (task_tgid(task) == family->ancestor)
 		return !family->children_only;
 	return bears_mark(task, family->mark) ||
 	       descends_from(task, family->ancestor, family->mark);
-}
-
-bool tp_family_has_current(const struct tp_family *family)
-{
-	return is_member(family, current);
 }
 
 bool tp_current_descends_from(const struct pid *ancestor)
@@ -87,7 +82,7 @@ static void mark_members(const struct tp_family *family)
 	struct task_struct *process;
 
 	rcu_read_lock();
-	for_each_process(process) if (is_member(family, process))
+	for_each_process(process) if (tp_family_has(family, process))
 		replace_mark(process, RLIM_INFINITY, family->mark);
 	rcu_read_unlock();
 }
@@ -140,7 +135,7 @@ int tp_family_adopt(const struct tp_family *family, unsigned long pid)
 	if (task) {
 		branch.ancestor = task_tgid(task);
 		mark_members(&branch);
-		error = is_member(family, task) ? 0 : -EOPNOTSUPP;
+		error = tp_family_has(family, task) ? 0 : -EOPNOTSUPP;
 	}
 	rcu_read_unlock();
 	return error;

@@ -26,7 +26,7 @@ int tp_family_adopt(const struct tp_family *family, unsigned long pid);
 void tp_family_release(struct tp_family *family);
 
 /* These two do not sleep, and take a bounded time. */
-bool tp_family_has_current(const struct tp_family *family);
+bool tp_family_has(const struct tp_family *family, struct task_struct *task);
 /* Orphans count only if the ancestor is a subreaper. */
 bool tp_current_descends_from(const struct pid *ancestor);
 

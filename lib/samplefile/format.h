@@ -10,6 +10,7 @@
 #ifndef TP_SAMPLEFILE_FORMAT_H
 #define TP_SAMPLEFILE_FORMAT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -64,6 +65,13 @@ static inline uint32_t tp_frame_offset(uint64_t frame)
 	return (uint32_t)frame;
 }
 
+/* Such a sum stands for the time up to its own, even beyond its slice. */
+static inline bool tp_context_is_off_cpu(unsigned int context)
+{
+	return context == TICKPROF_CONTEXT_RUNNABLE ||
+	       context == TICKPROF_CONTEXT_WAITING;
+}
+
 #define TP_SEGMENT_TICK 0x1 /* sampled on the kernel's tick */
 #define TP_SEGMENT_LOW_RES 0x2 /* the kernel has no high-resolution timers */
 #define TP_SEGMENT_SYSTEM_WIDE 0x4
@@ -74,6 +82,8 @@ static inline uint32_t tp_frame_offset(uint64_t frame)
 #define TP_SEGMENT_AUDITED 0x80 /* checked against the kernel's CPU times */
 #define TP_SEGMENT_MAY_MERGE \
 	0x100 /* --slice was not given: a merge may widen it */
+#define TP_SEGMENT_WALL 0x200 /* it also has threads' time off the CPU */
+#define TP_SEGMENT_SOME_IMAGES 0x400 /* --image left samples out */
 
 /* How OProfile's tools are to split the samples; it changes nothing stored. */
 #define TP_SEPARATE_GIVEN 0x1

@@ -27,6 +27,8 @@ const struct tp_option tp_settings_table[] = {
 	  .limits = &rate_limits },
 	{ "tick", 0, TP_FLAG(tp_settings, tick),
 	  .help = "sample on the kernel's own tick instead" },
+	{ "wall", 0, TP_FLAG(tp_settings, wall),
+	  .help = "also sample threads that wait, or want a CPU" },
 	{ "boot", 0, TP_FLAG(tp_settings, boot),
 	  .help = "collect what was sampled under tickprof.boot=1" },
 	{ "idle-hz", 0, TP_RATE(tp_settings, idle_hz), "N",
@@ -168,9 +170,10 @@ int tp_settings_check(const struct tp_settings *settings,
 			error, -EINVAL,
 			"--hz and --tick each set the rate: give only one");
 	if (settings->boot &&
-	    (settings->tick || tp_settings_given(settings, "hz") ||
-	     settings->nr_events || settings->pids.count || settings->depth ||
-	     settings->ring_bytes || settings->source == TP_SOURCE_PERF))
+	    (settings->tick || settings->wall ||
+	     tp_settings_given(settings, "hz") || settings->nr_events ||
+	     settings->pids.count || settings->depth || settings->ring_bytes ||
+	     settings->source == TP_SOURCE_PERF))
 		return tp_fail(
 			error, -EINVAL,
 			"--boot collects samples that the driver has already taken, so it cannot choose how; the kernel's command line does");

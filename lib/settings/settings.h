@@ -41,6 +41,7 @@ struct tp_settings {
 	uint32_t hz;
 	bool tick;
 	bool boot; /* collect what the driver sampled while the kernel started */
+	bool wall; /* also sample threads while they are off the CPU */
 	uint32_t idle_hz;
 	uint32_t nr_events;
 	uint32_t nr_events_dirs;

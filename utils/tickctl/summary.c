@@ -192,6 +192,9 @@ static int on_sum(void *data, const struct tp_sum *sum)
 	struct summary *summary = data;
 	uint64_t weight = sum->weights[0] * summary->period_us;
 
+	/* This summary is of the CPUs' time. */
+	if (tp_context_is_off_cpu(sum->context))
+		return 0;
 	summary->total += weight;
 	if (sum->context < TICKPROF_NR_CONTEXTS)
 		summary->by_context[sum->context] += weight;

@@ -59,7 +59,8 @@ static const struct tp_option filter_table[] = {
 	{ KEY(2, "application"), "PATH",
 	  "only processes that run this program" },
 	{ KEY(3, "cpu"), "LIST", "only these CPUs, such as 0,2-3" },
-	{ KEY(4, "context"), "user|kernel|softirq|irqs-off|idle|unseen",
+	{ KEY(4, "context"),
+	  "user|kernel|softirq|irqs-off|idle|unseen|runnable|waiting",
 	  "only samples taken in this context" },
 	{ KEY(5, "stack"), "complete|cut", "only samples with such a stack" },
 	{ KEY(6, "image"), "PATH", "only samples taken in this image" },
@@ -71,7 +72,7 @@ static const struct tp_option filter_table[] = {
 	{ "exclude", 0, TP_LIST(input_options, exclude), "FILTER=VALUE",
 	  "drop what that filter would keep" },
 	{ "time", 0, TP_TEXT(input_options, time), "FROM-TO",
-	  "only slices that overlap this, such as 1.5s-3s" },
+	  "only slices that overlap this, such as 1.5s-3s or 12:30-12:31" },
 	{ "no-idle", 0, TP_FLAG(input_options, no_idle),
 	  .help = "leave idle time out" },
 	{ 0 }
@@ -136,7 +137,7 @@ static int make_filter(struct tp_filter *filter,
 	if (!err && options->no_idle)
 		err = tp_filter_drop_idle(filter, error);
 	if (!err && options->time)
-		err = tp_filter_set_time(filter, options->time, error);
+		err = tp_filter_set_time(filter, options->time, NULL, error);
 	return err;
 }
 
@@ -302,6 +303,50 @@ static int load_each(struct input *input, const char *const *paths,
 	return 0;
 }
 
+int input_keep_to_cpu_time(struct input *input, const char *reason)
+{
+	input->profile->is_wall = false;
+	tp_warn(tp_profile_log(input->profile), "%s, so only CPU time is shown",
+		reason);
+	return tp_filter_drop_off_cpu(&input->filter, NULL) ?
+		       fail_errno(-ENOMEM) :
+		       0;
+}
+
+/* A range on one of the board's clocks means nothing until all is loaded. */
+static int find_range(struct input *input, const char *range)
+{
+	struct tp_error error;
+
+	if (range &&
+	    tp_filter_set_time(&input->filter, range, input->profile, &error))
+		return print_failure("%s", error.text);
+	return 0;
+}
+
+/* An idle CPU's time is no thread's, and a thread's time off the CPU no CPU's. */
+static int choose_clock(struct input *input)
+{
+	struct tp_profile *profile = input->profile;
+	uint32_t flags = 0;
+
+	if (tp_profile_settle_waits(profile))
+		return fail_errno(-ENOMEM);
+	tp_vec_for_each(run, &profile->runs)
+		flags |= run->settings.flags;
+	if (!(flags & TP_SEGMENT_WALL) ||
+	    tp_filter_chooses(&input->filter, TP_KEY_CONTEXT))
+		return 0;
+	if (!profile->is_wall)
+		return input_keep_to_cpu_time(
+			input,
+			"only some of the runs were recorded with --wall");
+	return flags & TP_SEGMENT_SYSTEM_WIDE &&
+			       tp_filter_drop_idle(&input->filter, NULL) ?
+		       fail_errno(-ENOMEM) :
+		       0;
+}
+
 int input_open(struct input *input, const struct input_options *options,
 	       const struct tp_input_kind *foreign, const char *const *paths)
 {
@@ -328,7 +373,9 @@ int input_open(struct input *input, const struct input_options *options,
 	tp_profile_trim(input->profile);
 	if (tp_loader_balance(input->loader))
 		return fail_errno(-ENOMEM);
-	status = input_check_filter(input, &input->filter);
+	status = choose_clock(input)			  ?:
+			 find_range(input, options->time) ?:
+			 input_check_filter(input, &input->filter);
 	if (!status)
 		status = choose_measure(input, options->event);
 	if (!status && !options->shows_caveats)

@@ -76,6 +76,8 @@ int input_init(struct input *input, const struct input_options *options);
  */
 int input_open(struct input *input, const struct input_options *options,
 	       const struct tp_input_kind *foreign, const char *const *paths);
+/* Leaves time off the CPU out, with a warning that starts with `reason`. */
+int input_keep_to_cpu_time(struct input *input, const char *reason);
 /* After any result of either. */
 void input_close(struct input *input);
 

@@ -7,6 +7,7 @@
 #include "daemon/source/source.h"
 #include "daemon/unwind/unwind.h"
 #include "include/uapi/tickprof_boot.h"
+#include "lib/base/intern.h"
 #include "lib/base/vec.h"
 
 /* events.c: turns --event and --window into the driver's setup and the file's records. */
@@ -58,6 +59,7 @@ struct driver_function {
 };
 
 #define DRIVER_NR_PROCESSES 256
+#define DRIVER_MAX_HOLDERS 256U
 
 /* The executable that a process was last seen to run. */
 struct driver_process {
@@ -85,8 +87,10 @@ struct driver_source {
 
 	TP_VEC(struct driver_function) functions; /* by image and offset */
 	struct tp_buffer names;
+	struct tp_intern holder_names;
 
 	struct driver_process processes[DRIVER_NR_PROCESSES]; /* by pid */
+	uint32_t holder_images[DRIVER_MAX_HOLDERS]; /* by name */
 	uint64_t frames[TICKPROF_MAX_DEPTH];
 };
 
@@ -120,6 +124,11 @@ void driver_notes_free(struct driver_source *driver);
 /* Gives the writer the function around a frame, if the driver can name it. */
 int driver_names_write(struct driver_source *driver, uint64_t frame,
 		       struct tp_writer *writer);
+/*
+ * A frame in an image that is named after the task which held a CPU, or 0 for
+ * none. `comm` is as in TICKPROF_SAMPLE_HOLDER.
+ */
+uint64_t driver_names_holder(struct driver_source *driver, const char *comm);
 void driver_names_free(struct driver_source *driver);
 
 int driver_boot_collect(struct driver_source *driver, struct tp_error *error);

@@ -2,7 +2,9 @@
 /*
  * The names of the kernel's functions. To ask the driver costs as much as taking
  * a sample, and most new frames lie in a function that has been named already.
+ * Also those of the tasks that kept runnable threads from a CPU.
  */
+#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
@@ -15,6 +17,30 @@ void driver_names_free(struct driver_source *driver)
 {
 	tp_vec_free(&driver->functions);
 	tp_buffer_free(&driver->names);
+	tp_intern_free(&driver->holder_names);
+}
+
+uint64_t driver_names_holder(struct driver_source *driver, const char *comm)
+{
+	char name[sizeof("[held by ]") + TICKPROF_COMM_SIZE];
+	const struct tp_image image = { .name = name };
+	size_t size =
+		(size_t)snprintf(name, sizeof(name), "[held by %.16s]", comm);
+	uint32_t index = tp_intern_find(&driver->holder_names, name, size);
+
+	if (index == TP_NOT_FOUND) {
+		int id = -1;
+
+		if (*comm &&
+		    tp_intern_count(&driver->holder_names) < DRIVER_MAX_HOLDERS)
+			id = images_add(driver->source.images, &image, -1);
+		if (id < 0 || tp_intern_add(&driver->holder_names, name, size,
+					    &index) < 0)
+			return 0;
+		driver->holder_images[index] = (uint32_t)id;
+	}
+	return tp_frame_pack(driver->holder_images[index], 0,
+			     TICKPROF_FRAME_EXACT);
 }
 
 /* Without room for it, the driver is asked again the next time. */

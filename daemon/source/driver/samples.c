@@ -30,7 +30,23 @@ copy_in(const struct driver_source *driver,
 	return copy;
 }
 
-/* The rare path: the walk is unfinished, or has addresses for frames. */
+/* The frames are the ring's last stack, of which no later sample shares any. */
+static void name_holder(struct driver_source *driver, struct tp_sample *sample)
+{
+	uint64_t *frames = (uint64_t *)(uintptr_t)sample->frames;
+	uint32_t nr_dropped = TICKPROF_HOLDER_FRAMES;
+	uint64_t holder;
+
+	if (sample->nr_frames < nr_dropped)
+		return;
+	holder = driver_names_holder(driver, (const char *)frames);
+	if (holder)
+		frames[--nr_dropped] = holder;
+	sample->frames += nr_dropped;
+	sample->nr_frames -= nr_dropped;
+}
+
+/* The rare path: the walk is unfinished, or has addresses or a name for frames. */
 static TP_NOINLINE void finish_stack(struct driver_source *driver,
 				     const struct tickprof_sample *record,
 				     struct tp_sample sample,
@@ -46,6 +62,8 @@ static TP_NOINLINE void finish_stack(struct driver_source *driver,
 
 	sample.same_task = false;
 	sample.nr_same = 0;
+	if (record->header.flags & TICKPROF_SAMPLE_HOLDER)
+		name_holder(driver, &sample);
 	if (copy && (!maps || (partial && !mappings_find(maps, copy->pc)))) {
 		sample.stack_end = TICKPROF_END_NO_MAPPINGS;
 	} else if (copy && driver->source.unwinder) {
@@ -189,7 +207,8 @@ uint32_t driver_samples_deliver(struct driver_source *driver,
 				    sample.weights + driver->config.nr_weights);
 		nr_delivered++;
 		if (has_addresses ||
-		    record->header.flags & TICKPROF_SAMPLE_COPY) {
+		    record->header.flags &
+			    (TICKPROF_SAMPLE_COPY | TICKPROF_SAMPLE_HOLDER)) {
 			finish_stack(driver, record, sample, sink);
 			previous = NULL;
 			/* A round that learns is long, and a few copies fill the ring. */

@@ -34,6 +34,11 @@ static void driver_stop(struct source *source)
 	ioctl(driver_of(source)->fd, TICKPROF_IOC_STOP, 0UL);
 }
 
+static void driver_settle(struct source *source)
+{
+	ioctl(driver_of(source)->fd, TICKPROF_IOC_SETTLE, 0UL);
+}
+
 static void driver_drain(struct source *source, const struct source_sink *sink)
 {
 	struct driver_source *driver = driver_of(source);
@@ -92,6 +97,7 @@ static void driver_close(struct source *source)
 static const struct source_ops driver_ops = {
 	.start = driver_start,
 	.stop = driver_stop,
+	.settle = driver_settle,
 	.drain = driver_drain,
 	.pace = driver_pace,
 	.name_frame = driver_name_frame,
@@ -130,6 +136,8 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 		config.flags |= TICKPROF_CONFIG_TICK;
 	if (settings->boot)
 		config.flags |= TICKPROF_CONFIG_BOOT;
+	if (settings->wall)
+		config.flags |= TICKPROF_CONFIG_WALL;
 	if (target->reaper_pid) {
 		config.follow_pid = target->reaper_pid;
 		config.flags |= TICKPROF_CONFIG_CHILDREN_ONLY;
@@ -231,6 +239,8 @@ static void describe(struct driver_source *driver)
 		driver->config.follow_pid && driver->config.idle_hz;
 	if (driver->config.flags & TICKPROF_CONFIG_TICK)
 		source->segment_flags |= TP_SEGMENT_TICK;
+	if (driver->config.flags & TICKPROF_CONFIG_WALL)
+		source->segment_flags |= TP_SEGMENT_WALL;
 	if (!driver->config.follow_pid)
 		source->segment_flags |= TP_SEGMENT_SYSTEM_WIDE;
 	if (!(features & TICKPROF_FEATURE_HIGH_RES))

@@ -293,6 +293,7 @@ static int refuse_driver_settings(const struct tp_settings *settings,
 {
 	const char *option = settings->nr_events ? "--event" :
 			     settings->tick	 ? "--tick" :
+			     settings->wall	 ? "--wall" :
 						   NULL;
 
 	if (!option)

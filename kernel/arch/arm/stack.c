@@ -29,6 +29,16 @@ static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->address_bits = 0;
 }
 
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+	regs->ARM_pc = thread_saved_pc(task);
+	regs->ARM_sp = thread_saved_sp(task);
+	regs->ARM_fp = task_thread_info(task)->cpu_context.fp;
+	regs->ARM_r7 = task_thread_info(task)->cpu_context.r7;
+	regs->ARM_cpsr =
+		SVC_MODE | (IS_ENABLED(CONFIG_THUMB2_KERNEL) ? PSR_T_BIT : 0);
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	load(regs, frame);
@@ -89,8 +99,8 @@ static bool step_by_table(struct tp_step_frame *frame,
 	 * leads to the task's. In Thumb-2 the unwinder does not let it cross.
 	 */
 	if (IS_ALIGNED(state.sp, THREAD_SIZE) &&
-	    !object_is_on_stack((void *)state.sp) &&
-	    object_is_on_stack((void *)state.fp))
+	    !tp_on_task_stack(memory, state.sp) &&
+	    tp_on_task_stack(memory, state.fp))
 		state.sp = state.fp;
 	/* In generated code, the unwinder would print a warning each time. */
 	if (!tp_kernel_text(frame->pc) || !tp_arm_unwind_frame(&state))
@@ -104,7 +114,7 @@ static bool step_by_table(struct tp_step_frame *frame,
 	 * None precedes the return into a system call or a new thread, at the
 	 * top. Nor, in older kernels, that into an interrupt's entry code.
 	 */
-	if ((unsigned long)task_pt_regs(current) - state.sp > 8 &&
+	if ((unsigned long)tp_outermost_regs(memory) - state.sp > 8 &&
 	    tp_step_follows_call(&caller, memory) != TP_STEP_YES &&
 	    !entry_regs(&caller, memory))
 		return false;

@@ -32,6 +32,14 @@ static void load_compat(const struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->address_bits = 0;
 }
 
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+	regs->pc = thread_saved_pc(task);
+	regs->sp = thread_saved_sp(task);
+	regs->regs[29] = thread_saved_fp(task);
+	regs->pstate = PSR_MODE_EL1h;
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	if (compat_user_mode(regs))
@@ -52,7 +60,7 @@ static struct pt_regs *entry_regs(const struct tp_step_frame *frame,
 		(void *)record - offsetof(struct pt_regs, stackframe);
 	unsigned long fp, pc;
 
-	if (regs == task_pt_regs(current))
+	if (regs == tp_outermost_regs(memory))
 		return regs;
 	if (tp_kernel_stack_word(memory, &regs->sp) !=
 	    (unsigned long)(regs + 1))

@@ -15,6 +15,11 @@
 const u32 tp_arch_features =
 	IS_ENABLED(CONFIG_STACKTRACE) ? TICKPROF_FEATURE_KERNEL_STACKS : 0;
 
+/* The kernel's saver serves only the current task. */
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	*frame = (struct tp_step_frame){
@@ -42,6 +47,8 @@ enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
 	unsigned int size = save_trace(trace);
 	unsigned int i = 0;
 
+	if (stack->task != current)
+		return TICKPROF_END_KERNEL;
 	tp_push_kernel_frame(stack, pc, TP_STEP_EXACT);
 	/* Unless the pc is in the trace, nothing shows where our frames end. */
 	while (i < size && trace[i] != pc)

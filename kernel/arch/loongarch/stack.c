@@ -54,6 +54,13 @@ static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->address_bits = 0;
 }
 
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+	regs->csr_era = task->thread.reg01;
+	regs->regs[3] = task->thread.reg03;
+	regs->regs[22] = task->thread.reg22;
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	load(regs, frame);
@@ -69,9 +76,10 @@ static struct pt_regs *entry_regs(const struct tp_step_frame *frame,
 	unsigned long sp = frame->regs[TICKPROF_REG_SP];
 	struct pt_regs *regs = (void *)sp;
 
-	if (!object_is_on_stack(regs) && sp % IRQ_STACK_SIZE == IRQ_STACK_START)
+	if (!tp_on_task_stack(memory, (unsigned long)regs) &&
+	    sp % IRQ_STACK_SIZE == IRQ_STACK_START)
 		regs = (void *)tp_kernel_stack_word(memory, regs);
-	if (regs == task_pt_regs(current))
+	if (regs == tp_outermost_regs(memory))
 		return regs;
 	if (tp_kernel_stack_word(memory, &regs->regs[3]) !=
 		    (unsigned long)(regs + 1) ||
@@ -184,11 +192,12 @@ static bool link_agrees(struct code *code, unsigned long link,
  * pointer may have moved it since. In the kernel that is the one which starts a
  * system call, and its frame lies just below the task's registers.
  */
-static unsigned long bottom_of_frame(unsigned long sp,
+static unsigned long bottom_of_frame(struct tp_step_memory *memory,
+				     unsigned long sp,
 				     const struct prologue *prologue)
 {
 	unsigned long outermost =
-		(unsigned long)task_pt_regs(current) - prologue->frame_size;
+		(unsigned long)tp_outermost_regs(memory) - prologue->frame_size;
 
 	if (prologue->fp_offset != prologue->frame_size)
 		return sp;
@@ -206,7 +215,7 @@ static bool step(struct tp_step_frame *frame, struct tp_step_memory *memory)
 	if (!find_save(&code, frame->pc, &prologue) ||
 	    !find_frame_size(&code, &prologue))
 		return false;
-	sp = bottom_of_frame(frame->regs[TICKPROF_REG_SP], &prologue);
+	sp = bottom_of_frame(memory, frame->regs[TICKPROF_REG_SP], &prologue);
 	saved = tp_kernel_stack_word(memory, (void *)sp + prologue.ra_offset);
 	if (!saved || saved % 4)
 		return false;

@@ -31,6 +31,12 @@ static bool runs_o32(void)
 	       test_thread_flag(TIF_32BIT_REGS);
 }
 
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+	regs->cp0_epc = task->thread.reg31;
+	regs->regs[29] = task->thread.reg29;
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	unsigned int reg;
@@ -73,9 +79,10 @@ static struct pt_regs *entry_regs(const struct tp_step_frame *frame,
 	unsigned long sp = frame->regs[TICKPROF_REG_SP];
 	struct pt_regs *regs = (void *)sp;
 
-	if (!object_is_on_stack(regs) && sp == stack_base(sp) + IRQ_STACK_START)
+	if (!tp_on_task_stack(memory, (unsigned long)regs) &&
+	    sp == stack_base(sp) + IRQ_STACK_START)
 		regs = (void *)tp_kernel_stack_word(memory, regs);
-	if (regs == task_pt_regs(current))
+	if (regs == tp_outermost_regs(memory))
 		return regs;
 	if (tp_kernel_stack_word(memory, &regs->regs[29]) !=
 		    (unsigned long)(regs + 1) ||

@@ -67,6 +67,15 @@ static unsigned long true_link(const struct pt_regs *regs)
 	return link;
 }
 
+/* The saved sp is at the frame of _switch(), whose caller is the first of note. */
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+	const struct frame_header *own = (void *)task->thread.ksp;
+
+	regs->gpr[1] = (unsigned long)own->back_chain;
+	regs->nip = own->back_chain->callees_link;
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	load_regs(regs, frame);
@@ -92,7 +101,7 @@ static struct pt_regs *entry_regs(const struct tp_step_frame *frame,
 	struct pt_regs *regs = &header->regs;
 	unsigned long above = (unsigned long)(regs + 1);
 
-	if (regs == task_pt_regs(current))
+	if (regs == tp_outermost_regs(memory))
 		return regs;
 	if (tp_kernel_stack_word(memory, &header->marker) !=
 		    STACK_FRAME_REGS_MARKER ||
@@ -118,7 +127,8 @@ static bool step(struct tp_step_frame *frame, struct tp_step_memory *memory)
 	 * The function that moved to an IRQ stack has a frame on each, so its
 	 * return address lies one link further.
 	 */
-	if (!object_is_on_stack(own) && object_is_on_stack(callers)) {
+	if (!tp_on_task_stack(memory, (unsigned long)own) &&
+	    tp_on_task_stack(memory, (unsigned long)callers)) {
 		own = callers;
 		callers = follow_chain(own, memory);
 	}

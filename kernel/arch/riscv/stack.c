@@ -25,6 +25,14 @@ static void load(const struct pt_regs *regs, struct tp_step_frame *frame)
 	frame->address_bits = 0;
 }
 
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+	regs->epc = task->thread.ra;
+	regs->sp = task->thread.sp;
+	regs->s0 = task->thread.s[0];
+	regs->status = SR_PP;
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	load(regs, frame);

@@ -11,6 +11,11 @@ const u32 tp_arch_features =
 	(IS_ENABLED(CONFIG_UNWINDER_GUESS) ? 0 :
 					     TICKPROF_FEATURE_KERNEL_STACKS);
 
+/* The kernel's unwinder finds them by itself. */
+void tp_arch_saved_regs(struct task_struct *task, struct pt_regs *regs)
+{
+}
+
 void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 {
 	bool wide = user_64bit_mode(regs);
@@ -29,7 +34,8 @@ void tp_arch_user_frame(struct pt_regs *regs, struct tp_step_frame *frame)
 static enum tickprof_stack_end
 end_of_failed_walk(const struct unwind_state *state)
 {
-	if (tp_is_boot_task() && state->stack_mask & BIT(STACK_TYPE_TASK))
+	if (tp_is_boot_task(state->task) &&
+	    state->stack_mask & BIT(STACK_TYPE_TASK))
 		return TICKPROF_END_COMPLETE;
 	return TICKPROF_END_KERNEL;
 }
@@ -39,15 +45,18 @@ enum tickprof_stack_end tp_arch_walk_kernel(struct pt_regs *regs,
 {
 	struct unwind_state state;
 
-	tp_push_kernel_frame(stack, regs->ip, TP_STEP_EXACT);
-	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
+	if (stack->task == current)
+		tp_push_kernel_frame(stack, regs->ip, TP_STEP_EXACT);
+	else
+		regs = NULL;
+	for (unwind_start(&state, stack->task, regs, NULL);
+	     !unwind_done(&state); unwind_next_frame(&state)) {
 		bool partial;
 		struct pt_regs *saved = unwind_get_entry_regs(&state, &partial);
 		unsigned long pc;
 
 		/* By frame pointers, the unwinder starts with what we gave. */
-		if (saved == regs)
+		if (saved && saved == regs)
 			continue;
 		if (saved && user_mode(saved))
 			return TICKPROF_END_COMPLETE;

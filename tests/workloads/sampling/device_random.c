@@ -78,7 +78,7 @@ static void configure(void)
 {
 	struct tickprof_config config = { 0 };
 
-	config.flags = or_bad(below(4));
+	config.flags = or_bad(below(4) | below(2) * TICKPROF_CONFIG_WALL);
 	config.hz = or_bad(below(20000));
 	config.depth = or_bad(below(TICKPROF_MAX_DEPTH));
 	config.follow_pid = or_bad(below(4) ? 0 : (uint32_t)getppid());
@@ -205,7 +205,7 @@ static void other_call(void)
 		TICKPROF_IOC_STOP,	    TICKPROF_IOC_SYNC,
 		TICKPROF_IOC_RELEASE_FILES, TICKPROF_IOC_FORGET_FILES,
 		TICKPROF_IOC_OPEN_IMAGE,    TICKPROF_IOC_INFO,
-		TICKPROF_IOC_WANT_IMAGE,
+		TICKPROF_IOC_WANT_IMAGE,    TICKPROF_IOC_SETTLE,
 	};
 	unsigned long command = plain[below(COUNT(plain))];
 	int result;

@@ -10,7 +10,7 @@
 #include "utils/tickprof/views/progress.h"
 
 #define FORMAT_NAMES \
-	"folded, html, firefox, otlp, pprof, callgrind, speedscope, gmon or json"
+	"folded, html, firefox, otlp, pprof, callgrind, speedscope, gmon, samples or json"
 
 struct options {
 	const char *format;
@@ -24,9 +24,9 @@ struct options {
 
 /* The first whose suffix fits is chosen, so plain ".json" comes last. */
 static const struct format *const formats[] = {
-	&folded_format,	    &html_format,  &firefox_format,
-	&otlp_format,	    &pprof_format, &callgrind_format,
-	&speedscope_format, &gmon_format,  &json_format,
+	&folded_format,	 &html_format,	    &firefox_format,	&otlp_format,
+	&pprof_format,	 &callgrind_format, &speedscope_format, &gmon_format,
+	&samples_format, &json_format,
 };
 
 static const struct format *choose_format(const struct options *options)
@@ -187,7 +187,7 @@ static int run(void *values, const struct tp_arguments *arguments)
 
 static const struct tp_option table[] = {
 	{ "format", 'f', TP_TEXT(options, format),
-	  "folded|html|firefox|otlp|pprof|callgrind|speedscope|gmon|json",
+	  "folded|html|firefox|otlp|pprof|callgrind|speedscope|gmon|samples|json",
 	  "what to write (default: by FILE's suffix)" },
 	{ "output", 'o', TP_TEXT(options, input.output), "FILE",
 	  "write to this file, not to standard output" },

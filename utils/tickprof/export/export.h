@@ -54,6 +54,7 @@ extern const struct format html_format;
 extern const struct format json_format;
 extern const struct format otlp_format;
 extern const struct format pprof_format;
+extern const struct format samples_format;
 extern const struct format speedscope_format;
 
 /* For formats that count whole periods unless an event is chosen. */

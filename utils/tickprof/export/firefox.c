@@ -21,6 +21,14 @@ struct tables {
 	struct tp_keys stacks; /* a parent and a frame */
 };
 
+/* The viewer draws such time, as its category Idle, in no colour. */
+static bool uses_no_cpu(unsigned int context)
+{
+	const struct tp_kind *kind = tp_kind_of(context);
+
+	return kind->is_idle || !kind->is_cpu_time;
+}
+
 static int add_sample(void *data, const struct tp_profile_row *row,
 		      uint32_t node, const uint64_t *weights)
 {
@@ -30,7 +38,7 @@ static int add_sample(void *data, const struct tp_profile_row *row,
 	const struct sample sample = {
 		.range = tp_row_range(profile, row),
 		.weight = weights[0],
-		.cpu_ns = tp_kind_of(origin->context)->is_idle ? 0 : weights[1],
+		.cpu_ns = uses_no_cpu(origin->context) ? 0 : weights[1],
 		.task = origin->task,
 		.node = node,
 		.arrival = (uint32_t)firefox->samples.count,
@@ -114,8 +122,7 @@ static int add_stacks(struct tables *tables, uint32_t *stack_of_node)
 					stack);
 			continue;
 		}
-		idle[node] =
-			tp_kind_of(tree->groups.items[label].context)->is_idle;
+		idle[node] = uses_no_cpu(tree->groups.items[label].context);
 		*stack = TP_NONE;
 		if (tree->groups.items[label].cut)
 			err = add_stack(tables, TP_NONE,

@@ -19,5 +19,6 @@ tickprof_SOURCES += \
 	utils/tickprof/export/pprof.c \
 	utils/tickprof/export/protobuf.c \
 	utils/tickprof/export/protobuf.h \
+	utils/tickprof/export/samples.c \
 	utils/tickprof/export/speedscope.c
 endif

@@ -237,9 +237,11 @@ static void put_type(struct tp_buffer *to, unsigned int field,
 	bool timed = measure == TP_MEASURE_TIME;
 	struct tp_buffer type = { 0 };
 
-	proto_number(
-		&type, TYPE_NAME,
-		dictionary_string(&otlp->dictionary, timed ? "cpu" : name));
+	proto_number(&type, TYPE_NAME,
+		     dictionary_string(
+			     &otlp->dictionary,
+			     timed ? clock_name(otlp->export->input->profile) :
+				     name));
 	proto_number(&type, TYPE_UNIT,
 		     dictionary_string(&otlp->dictionary,
 				       timed ? "nanoseconds" : "count"));

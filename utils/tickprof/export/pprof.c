@@ -135,7 +135,7 @@ static void put_string(struct pprof *pprof, unsigned int field,
 static const char *type_name(const struct pprof *pprof, uint32_t measure)
 {
 	return measure == TP_MEASURE_TIME ?
-		       "cpu" :
+		       clock_name(pprof->tree->profile) :
 		       tp_profile_measure_name(pprof->tree->profile, measure);
 }
 

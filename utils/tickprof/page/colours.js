@@ -18,6 +18,8 @@ const CONTEXT_COLOURS = new Map([
 	["irqs-off", "#e0605e"],
 	["idle", "#8883"],
 	["unseen", "#b3a369"],
+	["runnable", "#b57edc"],
+	["waiting", "#8a9a8a66"],
 ]);
 const OTHER_CONTEXT_COLOUR = "#9a9fa6";
 

@@ -43,7 +43,9 @@ function describeWhole({ profile, state, selected, comparison }) {
 		return comparison.byShare ? "Shares are compared" : "Costs are compared";
 	if (!selected.stacks.length)
 		return "No samples";
-	return `100% is ${weight} ${measure.timed ? "of CPU time" : measure.name}`;
+	const clock = measure.name === "Time" ? "CPU time" : measure.name.toLowerCase();
+
+	return `100% is ${weight} ${measure.timed ? `of ${clock}` : measure.name}`;
 }
 
 /**

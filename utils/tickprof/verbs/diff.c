@@ -184,9 +184,26 @@ static int open_side(struct job *job, uint32_t index)
 	if (status)
 		return status;
 	side->filter = input_of(job, index)->filter;
-	if (!range || !tp_filter_set_time(&side->filter, range, &error))
+	if (!range ||
+	    !tp_filter_set_time(&side->filter, range,
+				input_of(job, index)->profile, &error))
 		return input_check_filter(input_of(job, index), &side->filter);
 	return print_misuse("%s", error.text);
+}
+
+static int agree_on_clock(struct job *job)
+{
+	bool old_is_wall = input_of(job, TP_DIFF_OLD)->profile->is_wall;
+	struct side *side =
+		&job->sides[old_is_wall ? TP_DIFF_OLD : TP_DIFF_NEW];
+	int status;
+
+	if (old_is_wall == input_of(job, TP_DIFF_NEW)->profile->is_wall)
+		return 0;
+	status = input_keep_to_cpu_time(
+		&side->input, "only one side was recorded with --wall");
+	side->filter.rules = side->input.filter.rules;
+	return status;
 }
 
 /* Events are numbered within a profile, so compare their names. */
@@ -274,6 +291,8 @@ static void describe_side(struct facts *facts, struct job *job, uint32_t index)
 	if (measure == TP_MEASURE_TIME || tree->sum[0] != tree->sum[1]) {
 		tp_put_text(text, ", ");
 		put_weight(text, measure, tree->sum[0]);
+		if (measure == TP_MEASURE_TIME && input->profile->is_wall)
+			tp_put_text(text, " of wall time");
 		if (measure != TP_MEASURE_TIME)
 			tp_put_format(text, " %s",
 				      tp_profile_measure_name(input->profile,
@@ -439,7 +458,7 @@ static int run(void *values, const struct tp_arguments *arguments)
 	if (!status)
 		status = open_side(&job, TP_DIFF_NEW);
 	if (!status)
-		status = compare(&job);
+		status = agree_on_clock(&job) ?: compare(&job);
 	for (size_t i = 0; i < ARRAY_SIZE(job.sides); i++) {
 		tp_tree_uninit(&job.sides[i].tree);
 		facts_uninit(&job.sides[i].facts);

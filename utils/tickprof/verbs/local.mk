@@ -18,5 +18,6 @@ tickprof_SOURCES += \
 	utils/tickprof/verbs/report.h \
 	utils/tickprof/verbs/report_boot.c \
 	utils/tickprof/verbs/report_table.c \
-	utils/tickprof/verbs/report_tree.c
+	utils/tickprof/verbs/report_tree.c \
+	utils/tickprof/verbs/report_waits.c
 endif

@@ -23,6 +23,7 @@ struct options {
 	bool boot;
 	int total; /* 1 or -1 if asked for or against */
 	bool inlines;
+	bool sleepers;
 	bool no_header;
 	bool stdio; /* changes nothing: reports are always plain text */
 	int children; /* 1 for --sort total */
@@ -143,6 +144,37 @@ static int require_one_boot(const struct input *input)
 		input->name);
 }
 
+static uint32_t count_sleepers(const struct tp_profile *profile)
+{
+	uint32_t count = 0;
+
+	tp_vec_for_each(task, &profile->tasks)
+		count += task->slept_throughout;
+	return count;
+}
+
+/* Unless they were asked for, or are all that there is. */
+static bool hides_sleepers(const struct input *input,
+			   const struct options *options)
+{
+	uint32_t count = count_sleepers(input->profile);
+
+	return count && count < input->profile->tasks.count &&
+	       !options->sleepers &&
+	       !tp_filter_chooses(&input->filter,
+				  TP_KEY_THREAD | TP_KEY_PROCESS);
+}
+
+static void add_sleepers(struct facts *facts, const struct tp_profile *profile)
+{
+	uint32_t count = count_sleepers(profile);
+
+	tp_put_format(
+		facts_add(facts, "Asleep"),
+		"%u thread%s that slept throughout %s left out; --sleepers shows all",
+		count, count == 1 ? "" : "s", count == 1 ? "is" : "are");
+}
+
 static int make_query(struct report *report, const struct input *input,
 		      const struct options *options)
 {
@@ -163,6 +195,9 @@ static int make_query(struct report *report, const struct input *input,
 	}
 	if (report->view != VIEW_TABLE)
 		return input_require_stacks(input, "a call tree");
+	report->shows_waits = profile->is_wall && query->stacks &&
+			      input->measure == TP_MEASURE_TIME &&
+			      !options->by && !options->no_header;
 	query->share_nodes = query->keys & TP_FRAME_KEYS;
 	add_other_measures(query, profile);
 	if (report->by_total || options->total > 0)
@@ -194,13 +229,17 @@ static int print_report(struct report *report, const struct options *options)
 	int status = 0, err = facts_gather(&facts, report->tree.profile);
 
 	if (!err && !options->no_header) {
+		if (report->query.filter->no_sleepers)
+			add_sleepers(&facts, report->tree.profile);
 		facts_add_filter(&facts, &report->query, &report->tree);
 		lines = facts_print(&facts, &report->output);
 		fputc('\n', report->output.file);
 	}
 	if ((report->view == VIEW_TABLE || report->view == VIEW_BOOT) &&
 	    !options->limit && !options->threshold)
-		report->limit = rows_that_fit(&report->output, lines);
+		report->limit = rows_that_fit(
+			&report->output,
+			lines + (report->shows_waits ? WAITS_LINES : 0));
 	if (err)
 		status = fail_errno(err);
 	else if (report->view == VIEW_BOOT)
@@ -208,7 +247,7 @@ static int print_report(struct report *report, const struct options *options)
 	else if (!report->tree.sum[0])
 		print_empty(report, &facts);
 	else if (report->view == VIEW_TABLE)
-		status = print_table(report);
+		status = print_table(report) ?: print_waits(report);
 	else
 		status = print_trees(report);
 	facts_uninit(&facts);
@@ -238,8 +277,10 @@ static int run(void *values, const struct tp_arguments *arguments)
 	options->input.shows_caveats = !options->no_header;
 	status = input_open(&input, &options->input, arguments->context,
 			    arguments->operands);
-	if (!status)
-		status = make_query(&report, &input, options);
+	if (status)
+		goto close_input;
+	input.filter.no_sleepers = hides_sleepers(&input, options);
+	status = make_query(&report, &input, options);
 	if (status)
 		goto close_input;
 	err = tp_tree_build(&report.tree, input.profile, &report.query);
@@ -286,6 +327,8 @@ static const struct tp_option table[] = {
 	  .help = "show no totals, which is faster", .code = -1 },
 	{ "inlines", 0, TP_FLAG(options, inlines),
 	  .help = "give inlined functions their own rows" },
+	{ "sleepers", 0, TP_FLAG(options, sleepers),
+	  .help = "with --wall, also threads that slept throughout" },
 	{ "no-header", 0, TP_FLAG(options, no_header),
 	  .help = "leave out the profile's description" },
 	{ "output", 'o', TP_TEXT(options, input.output), "FILE",

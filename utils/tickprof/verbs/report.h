@@ -6,6 +6,10 @@
 #include "utils/tickprof/input.h"
 #include "utils/tickprof/views/labels.h"
 
+/* What print_waits() adds, at the most. */
+#define WAITS_ROWS 10
+#define WAITS_LINES (WAITS_ROWS + 2)
+
 enum view {
 	VIEW_TABLE,
 	VIEW_TOP_DOWN,
@@ -19,6 +23,7 @@ struct report {
 	struct key_list keys;
 	struct key_list order; /* if empty, by weight */
 	bool by_total;
+	bool shows_waits;
 	const char *callers_of;
 	const char *callees_of;
 	uint64_t threshold; /* of SHARE_SCALE */
@@ -41,6 +46,8 @@ static inline uint64_t report_cutoff(const struct report *report)
 
 /* These return 0 or the status to exit with. */
 int print_table(const struct report *report);
+/* If it is to show them, the longest waits, to go below the table. */
+int print_waits(const struct report *report);
 int print_trees(const struct report *report);
 int print_boot(const struct report *report, bool has_threshold);
 

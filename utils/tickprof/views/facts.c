@@ -17,6 +17,9 @@
 /* Above this percentage, a stack problem deserves a pointer to its cure. */
 #define CUT_WORTH_A_WARNING 10
 #define UNSEEN_WORTH_A_WARNING 1
+/* Less may be the start, the end, or chance. */
+#define OFF_CPU_WORTH_A_NOTE 20
+#define SAMPLES_TO_TELL_TIME 20
 
 struct tp_buffer *facts_add(struct facts *facts, const char *label)
 {
@@ -50,7 +53,7 @@ static void put_item(struct tp_buffer *text, const char *prefix,
 	tp_put_format(text, "%s%s", prefix, value);
 }
 
-static void put_wall_time(struct tp_buffer *text, uint64_t wall_ns)
+void put_wall_time(struct tp_buffer *text, uint64_t wall_ns)
 {
 	time_t seconds = (time_t)(wall_ns / TP_NS_PER_S);
 	char date[NUMBER_SIZE];
@@ -180,7 +183,7 @@ static void add_contexts(struct facts *facts)
 
 	if (!summary->all_contexts)
 		return;
-	text = facts_add(facts, "Time");
+	text = facts_add(facts, summary->off_cpu ? "CPU time" : "Time");
 	for (unsigned int i = 0; i < TP_NR_KINDS; i++) {
 		const struct tp_kind *kind = tp_kind_of(i);
 
@@ -193,6 +196,48 @@ static void add_contexts(struct facts *facts)
 					 summary->all_contexts),
 			      kind->label);
 	}
+}
+
+static void add_wall_time(struct facts *facts, const struct tp_profile *profile)
+{
+	const struct tp_summary *summary = &facts->summary;
+	uint64_t running = summary->all_contexts - summary->idle;
+	uint64_t all = running + summary->off_cpu;
+	char number[NUMBER_SIZE];
+	struct tp_buffer *text;
+
+	if (!profile->is_wall || !all)
+		return;
+	text = facts_add(facts, "Wall");
+	tp_put_format(text, "%s in all threads: %.1f%% running",
+		      format_duration(number, (double)all),
+		      percent_of(running, all));
+	for (unsigned int i = 0; i < TP_NR_KINDS; i++)
+		if (!tp_kind_of(i)->is_cpu_time)
+			tp_put_format(text, ", %.1f%% %s",
+				      percent_of(summary->by_context[i], all),
+				      tp_kind_of(i)->label);
+}
+
+/* With several threads at once it was off for longer, but we cannot tell. */
+static void add_time_off_cpu(struct facts *facts,
+			     const struct tp_profile *profile)
+{
+	const uint32_t other_cases = TP_SEGMENT_WALL | TP_SEGMENT_SYSTEM_WIDE |
+				     TP_SEGMENT_SOME_IMAGES |
+				     TP_SEGMENT_USER_ONLY;
+	const struct tp_summary *summary = &facts->summary;
+	uint64_t duration_ns = summary->account.duration_ns;
+	double off = 100 - percent_of(summary->time_ns, duration_ns);
+
+	if (summary->flags & other_cases || profile->gaps.list.count ||
+	    summary->account.lost || summary->samples < SAMPLES_TO_TELL_TIME ||
+	    !summary->time_ns || !duration_ns || off < OFF_CPU_WORTH_A_NOTE)
+		return;
+	tp_put_format(
+		facts_add(facts, "Off CPU"),
+		"what was followed did not run for about %.0f%% of the time; record with --wall to see why",
+		off);
 }
 
 static void add_interrupts(struct facts *facts)
@@ -363,6 +408,8 @@ int facts_gather(struct facts *facts, const struct tp_profile *profile)
 	add_samples(facts, profile);
 	add_rotation(facts);
 	add_contexts(facts);
+	add_wall_time(facts, profile);
+	add_time_off_cpu(facts, profile);
 	add_cost(facts);
 	add_interrupts(facts);
 	add_events(facts, profile);
@@ -396,8 +443,7 @@ void facts_add_filter(struct facts *facts, const struct tp_query *query,
 	uint64_t chosen = tree->sum[0];
 	struct tp_buffer *text;
 
-	if (query->arcs ||
-	    (!filter->rules.count && !tp_filter_has_range(filter)))
+	if (query->arcs || !tp_filter_is_set(filter))
 		return;
 	if (tp_filter_has_range(filter))
 		put_coverage(facts_add(facts, "Range"), profile, filter);
@@ -480,7 +526,8 @@ static const char *why_empty(const struct tp_profile *profile,
 {
 	const struct tp_account *account = &summary->account;
 
-	if (summary->idle && summary->idle == summary->all_contexts)
+	if (summary->idle && summary->idle == summary->all_contexts &&
+	    !summary->off_cpu)
 		return "the board was idle throughout";
 	if (profile->rows.count)
 		return "none matches the filters; 'tickprof report --by process' and '--by image' show what there is";

@@ -49,5 +49,7 @@ void put_why_empty(struct tp_buffer *text, const struct tp_profile *profile,
 
 /* ", from DATE to DATE UTC", or nothing if the board knew no date. */
 void put_wall_period(struct tp_buffer *text, const struct tp_summary *summary);
+/* The date and the time to the second, in UTC. */
+void put_wall_time(struct tp_buffer *text, uint64_t wall_ns);
 
 #endif

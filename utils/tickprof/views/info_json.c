@@ -46,8 +46,8 @@ static void write_account(struct json *json, const struct tp_summary *summary)
 	json_uint(json, "duration_ns", account->duration_ns);
 	json_uint(json, "hz_asked", summary->hz_asked);
 	json_double(json, "hz_achieved", summary->hz_achieved);
-	json_uint(json, "periods", summary->periods);
-	json_uint(json, "time_ns", summary->time_ns);
+	json_uint(json, "periods", summary->periods - summary->off_cpu_periods);
+	json_uint(json, "time_ns", summary->time_ns - summary->off_cpu);
 	json_uint(json, "throttled", summary->throttled);
 	if (account->costed_ns)
 		json_double(json, "own_cost_percent",
@@ -94,10 +94,21 @@ static void write_shares(struct json *json, const struct tp_summary *summary)
 {
 	json_begin_object(json, "context_percent");
 	for (unsigned int i = 0; i < TICKPROF_NR_CONTEXTS; i++)
-		json_double(json, tp_context_name(i),
-			    percent_of(summary->by_context[i],
-				       summary->all_contexts));
+		if (tp_kind_of(i)->is_cpu_time)
+			json_double(json, tp_context_name(i),
+				    percent_of(summary->by_context[i],
+					       summary->all_contexts));
 	json_end_object(json);
+	if (summary->flags & TP_SEGMENT_WALL) {
+		json_begin_object(json, "wall");
+		json_uint(json, "running_ns",
+			  summary->all_contexts - summary->idle);
+		json_uint(json, "runnable_ns",
+			  summary->by_context[TICKPROF_CONTEXT_RUNNABLE]);
+		json_uint(json, "waiting_ns",
+			  summary->by_context[TICKPROF_CONTEXT_WAITING]);
+		json_end_object(json);
+	}
 	json_begin_object(json, "stack_ends");
 	for (uint32_t i = 0; i <= TICKPROF_NR_ENDS; i++)
 		json_uint(json, describe_stack_end(i, false).key,

@@ -184,6 +184,8 @@ const char *measure_title(const struct tp_profile *profile, uint32_t measure)
 		[TP_MEASURE_TIME] = "Time",
 	};
 
+	if (measure == TP_MEASURE_TIME && profile->is_wall)
+		return "Wall time";
 	return measure < TP_MEASURE_EVENT ?
 		       titles[measure] :
 		       tp_profile_measure_name(profile, measure);

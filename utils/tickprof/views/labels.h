@@ -31,6 +31,12 @@ void grid_key_cells(struct grid *grid, const struct key_list *list,
 void put_weight(struct tp_buffer *text, uint32_t measure, uint64_t weight);
 const char *measure_title(const struct tp_profile *profile, uint32_t measure);
 
+/* What other tools call the profile's time. */
+static inline const char *clock_name(const struct tp_profile *profile)
+{
+	return profile->is_wall ? "wall" : "cpu";
+}
+
 static inline const struct tp_profile_function *
 place_function(const struct tp_tree *tree, uint32_t place)
 {
