@@ -80,6 +80,7 @@ struct tp_wall {
 	unsigned int capacity;
 	unsigned int last_pid;
 	u64 search_ns; /* when the next search for threads is due */
+	u32 file_epoch; /* in which the kept samples got their image ids */
 
 	/* For this look: */
 	u64 now;
@@ -87,7 +88,8 @@ struct tp_wall {
 	u32 gap_ns;
 	unsigned int number;
 	unsigned int nr_quiet;
-	unsigned int nr_copies;
+	unsigned int copies_left;
+	bool kept_are_stale; /* the reader may forget the images that they name */
 
 	u8 scratch[]; /* for one sample */
 };
@@ -177,11 +179,16 @@ static void repeat(struct tp_wall *wall, struct watched *thread)
 	local_irq_enable();
 }
 
+static void drop_kept(struct watched *thread)
+{
+	kfree(thread->kept);
+	thread->kept = NULL;
+}
+
 static void end_state(struct tp_wall *wall, struct watched *thread)
 {
 	repeat(wall, thread);
-	kfree(thread->kept);
-	thread->kept = NULL;
+	drop_kept(thread);
 }
 
 /* Returns the size of a sample that it leaves in wall->scratch to keep, or 0. */
@@ -216,9 +223,21 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	is_final = !draft.stack.copy_size && !writer->space.deferred;
 	if (is_final)
 		memcpy(wall->scratch, draft.sample, bytes);
-	wall->nr_copies += !!draft.stack.copy_size;
+	wall->copies_left -= !!draft.stack.copy_size;
 	pay(cpu, thread, draft.sample, bytes);
 	return is_final ? bytes : 0;
+}
+
+/*
+ * Under task_lock(). A kernel thread's mm is only borrowed, and is never read. But
+ * before Linux 5.19 one can call exec, which clears PF_KTHREAD without that lock.
+ */
+static bool stays_kernel_thread(const struct task_struct *task)
+{
+	if (task->in_execve)
+		return false;
+	smp_rmb(); /* exec clears the flag first */
+	return READ_ONCE(task->flags) & PF_KTHREAD;
 }
 
 static void walk(struct tp_wall *wall, struct watched *thread)
@@ -231,7 +250,7 @@ static void walk(struct tp_wall *wall, struct watched *thread)
 		kthread_use_mm(mm);
 	/* An exiting task takes this lock to give up its mm, and then its fs. */
 	task_lock(task);
-	if (task->fs && (task->mm == mm || task->flags & PF_KTHREAD)) {
+	if (task->fs && (task->mm == mm || stays_kernel_thread(task))) {
 		local_irq_disable();
 		bytes = walk_in_ring(wall, thread);
 		local_irq_enable();
@@ -245,6 +264,8 @@ static void walk(struct tp_wall *wall, struct watched *thread)
 		thread->kept = kmemdup(wall->scratch, bytes,
 				       GFP_NOWAIT | __GFP_NOWARN);
 	thread->kept_bytes = bytes;
+	/* One look may walk thousands of threads. */
+	cond_resched();
 }
 
 /* For a thread that is as its kept sample shows it. */
@@ -300,8 +321,11 @@ static void visit(struct tp_wall *wall, struct watched *thread)
 	bool displaced;
 
 	if (thread->kept && is_unchanged(thread)) {
-		prolong(wall, thread);
-		return;
+		if (!wall->kept_are_stale) {
+			prolong(wall, thread);
+			return;
+		}
+		drop_kept(thread);
 	}
 	end_state(wall, thread);
 	thread->nr_quiet = 0;
@@ -317,8 +341,7 @@ static void visit(struct tp_wall *wall, struct watched *thread)
 		thread->owed_ns += thread->queued_ns;
 		thread->queued_ns = 0;
 	}
-	if (owes_a_period(wall, thread->owed_ns) &&
-	    wall->nr_copies < COPIES_PER_LOOK)
+	if (owes_a_period(wall, thread->owed_ns) && wall->copies_left)
 		walk(wall, thread);
 	if (displaced) {
 		end_state(wall, thread);
@@ -459,11 +482,17 @@ static void visit_all(struct tp_wall *wall, bool settles, bool is_last)
 
 static void look(struct tp_wall *wall, bool settles, bool is_last)
 {
+	u32 file_epoch =
+		READ_ONCE(*wall->first_cpu->writer.space.finder.file_epoch);
 	bool is_slow = wall->nr_quiet == QUIET_LOOKS;
 	struct watched *thread;
 
 	wall->nr_quiet += !is_slow;
-	wall->nr_copies = 0;
+	/* After the last look, what is still owed is lost. */
+	wall->copies_left = is_last ? UINT_MAX : COPIES_PER_LOOK;
+	wall->kept_are_stale = file_epoch != wall->file_epoch;
+	wall->file_epoch = file_epoch;
+	settles |= wall->kept_are_stale;
 	/* A search moves threads, and so spoils the list of lively ones. */
 	if (search(wall) || settles || is_slow ||
 	    !(++wall->number % SLOW_LOOKS)) {
