@@ -406,6 +406,9 @@ const struct tp_sample *generated_resolve(struct generated *generated,
 		    image.kind != TICKPROF_IMAGE_ANON)
 			continue;
 		if (!process) {
+			/* The waker's code may be that of another process. */
+			if (sample->context == TICKPROF_CONTEXT_WOKEN)
+				break;
 			process = find_process(generated, sample);
 			if (!process || !begin_sample(generated, sample))
 				return sample;

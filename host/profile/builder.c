@@ -378,8 +378,7 @@ static int add_event_weights(struct tp_profile *profile,
 	return 0;
 }
 
-int tp_profile_add_sum(struct tp_profile *profile,
-		       const struct tp_profile_sum *sum)
+static int add_row(struct tp_profile *profile, const struct tp_profile_sum *sum)
 {
 	struct tp_profile_run *run = &profile->runs.items[sum->origin.run];
 	/* The first slice may start before the run, so clamp its time. */
@@ -399,6 +398,18 @@ int tp_profile_add_sum(struct tp_profile *profile,
 	run->end_ns = TP_MAX(run->end_ns, time_ns);
 	profile->has_arcs |= sum->origin.arc;
 	return add_event_weights(profile, sum);
+}
+
+int tp_profile_add_sum(struct tp_profile *profile,
+		       const struct tp_profile_sum *sum)
+{
+	struct tp_profile_sum turned;
+
+	if (sum->origin.context != TICKPROF_CONTEXT_WOKEN)
+		return add_row(profile, sum);
+	turned = *sum;
+	return tp_profile_turn_wake_up(profile, &turned) ?:
+		       add_row(profile, &turned);
 }
 
 static void add_account(struct tp_account *sum, const struct tp_account *part)

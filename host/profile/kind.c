@@ -53,6 +53,12 @@ static const struct tp_kind kinds[TP_NR_KINDS] = {
 		.label = "waiting",
 		.leaf = "[waiting]",
 	},
+	[TICKPROF_CONTEXT_WOKEN] = {
+		.name = "woken",
+		.label = "woken",
+		.leaf = "[woken]",
+		.is_repeat = true,
+	},
 	[TP_NR_KINDS - 1] = {
 		.name = "other",
 		.label = "other",

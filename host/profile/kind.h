@@ -19,6 +19,8 @@ struct tp_kind {
 	/* A frame that is put below the sampled code to take its time, or NULL. */
 	const char *leaf;
 	bool is_cpu_time; /* over a run, these kinds add up to the CPUs' time */
+	/* Time that another kind has too. Only a filter that asks for it passes it. */
+	bool is_repeat;
 	bool is_idle; /* --no-idle, diff and top leave it out */
 };
 

@@ -49,6 +49,13 @@ int tp_profile_places(struct tp_profile *profile, uint32_t frame, bool lines,
 
 #define TP_IDLE_LABEL "[idle]"
 
+/*
+ * Turns the stack of a woken sum, so that it reads outwards in: the wait, the
+ * waker's name, the waker's stack. Returns 0 or -ENOMEM.
+ */
+int tp_profile_turn_wake_up(struct tp_profile *profile,
+			    struct tp_profile_sum *sum);
+
 /* Gives an application to each process that lacks one. */
 int tp_profile_find_applications(struct tp_profile *profile);
 /* An image. It needs tp_profile_find_applications() first. */

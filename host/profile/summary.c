@@ -55,16 +55,18 @@ static void summarise_rows(const struct tp_profile *profile,
 			&profile->origins.items[row->origin];
 		uint64_t period_ns =
 			profile->runs.items[origin->run].settings.period_ns;
-		uint64_t time_ns = row->periods * period_ns;
+		uint64_t periods = row->periods, time_ns = periods * period_ns;
 		uint64_t weight = timed ? time_ns : row->samples;
 
 		if (origin->arc)
 			continue;
+		if (tp_kind_of(origin->context)->is_repeat)
+			periods = time_ns = weight = 0;
 		summary->samples += row->samples;
-		summary->periods += row->periods;
+		summary->periods += periods;
 		summary->time_ns += time_ns;
 		if (!tp_kind_of(origin->context)->is_cpu_time)
-			summary->off_cpu_periods += row->periods;
+			summary->off_cpu_periods += periods;
 		/* [unseen] time and waits say nothing about the rate. */
 		if (row->samples && tp_kind_of(origin->context)->is_cpu_time) {
 			nr_sampled += row->samples;

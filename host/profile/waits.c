@@ -6,6 +6,7 @@
 #include <errno.h>
 
 #include "host/profile/private.h"
+#include "lib/base/text.h"
 
 /* Where each sample has its own time, a wait gets a row this often. */
 #define UNSLICED_STEP_NS (2 * TP_NS_PER_MS)
@@ -52,12 +53,17 @@ static int spread_row(struct tp_profile *profile, size_t index,
 	uint64_t start_ns = run->settings.start_ns - run->zero_ns;
 	uint64_t period_ns = run->settings.period_ns, covered_ns = step_ns / 2;
 	uint32_t all = piece.periods, given = 0;
+	bool is_repeat =
+		tp_kind_of(origin_of(profile, &piece)->context)->is_repeat;
 
 	piece.samples = 0;
 	for (;; covered_ns += step_ns) {
 		uint32_t until = (uint32_t)TP_MIN(covered_ns / period_ns, all);
 
-		if (piece.time_ns <= start_ns)
+		/* A wake-up also stands for what was rotated out of its wait. */
+		if (piece.time_ns <= start_ns && is_repeat)
+			all = until;
+		else if (piece.time_ns <= start_ns)
 			until = all;
 		profile->rows.items[index].periods = until - given;
 		given = until;
@@ -106,6 +112,8 @@ static int find_sleepers(struct tp_profile *profile)
 		const struct tp_origin *origin = origin_of(profile, row);
 		struct life *life = &lives[origin->task];
 
+		if (tp_kind_of(origin->context)->is_repeat)
+			continue;
 		/* It may have run too briefly for a sample, between two waits. */
 		life->was_awake |=
 			origin->context != TICKPROF_CONTEXT_WAITING ||
@@ -128,4 +136,54 @@ int tp_profile_settle_waits(struct tp_profile *profile)
 		nr_wall += !!(run->settings.flags & TP_SEGMENT_WALL);
 	profile->is_wall = nr_wall && nr_wall == profile->runs.count;
 	return nr_wall ? find_sleepers(profile) ?: spread_waits(profile) : 0;
+}
+
+static bool names_waker(const struct tp_profile *profile, uint32_t frame)
+{
+	const struct tp_image *image =
+		&profile->images.items[profile->frames.items[frame].image]
+			 .recorded;
+
+	return image->kind == TICKPROF_IMAGE_NONE &&
+	       tp_starts_with(image->name, TP_WAKER_PREFIX);
+}
+
+/* `frames` are innermost first. False: out of memory. */
+static bool extend(struct tp_profile *profile, uint32_t *stack,
+		   const uint32_t *frames, size_t count)
+{
+	while (count--) {
+		*stack = tp_profile_add_stack(profile, *stack, frames[count]);
+		if (*stack == TP_NONE)
+			return false;
+	}
+	return true;
+}
+
+int tp_profile_turn_wake_up(struct tp_profile *profile,
+			    struct tp_profile_sum *sum)
+{
+	uint32_t frames[TICKPROF_MAX_DEPTH + 1];
+	size_t count = 0, name = 0;
+
+	for (uint32_t stack = sum->stack;
+	     stack != TP_NONE && count < TICKPROF_MAX_DEPTH;
+	     stack = tp_stack_parent(profile, stack))
+		frames[count++] = tp_stack_frame(profile, stack);
+	while (name < count && !names_waker(profile, frames[name]))
+		name++;
+	/* Without the name, nothing tells the two stacks apart. */
+	sum->stack = TP_NONE;
+	if (name == count)
+		return 0;
+	/* It is the waker's stack that was cut, so the mark goes there. */
+	if (sum->origin.stack_end != TICKPROF_END_COMPLETE)
+		frames[count++] =
+			tp_profile_add_pseudo_frame(profile, "[truncated]");
+	sum->origin.stack_end = TICKPROF_END_COMPLETE;
+	if (!extend(profile, &sum->stack, frames, name) ||
+	    !extend(profile, &sum->stack, frames + name, 1) ||
+	    !extend(profile, &sum->stack, frames + name + 1, count - name - 1))
+		return -ENOMEM;
+	return 0;
 }

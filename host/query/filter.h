@@ -43,11 +43,13 @@ struct tp_filter_rule {
 
 /*
  * A sample passes if it matches no excluding rule and, for each key that has
- * other rules, one of those. All zeroes lets everything pass.
+ * other rules, one of those. All zeroes lets everything pass, but for the kinds
+ * that repeat another's time.
  */
 struct tp_filter {
 	TP_VEC(struct tp_filter_rule) rules;
 	bool no_sleepers; /* leave out the threads that slept throughout */
+	bool with_wakers; /* the context `woken` passes where `waiting` does */
 	uint64_t from_ns;
 	uint64_t to_ns; /* exclusive; 0: to the end */
 };
@@ -75,8 +77,8 @@ void tp_filter_uninit(struct tp_filter *filter);
 
 static inline bool tp_filter_is_set(const struct tp_filter *filter)
 {
-	return filter->rules.count || filter->no_sleepers || filter->from_ns ||
-	       filter->to_ns;
+	return filter->rules.count || filter->no_sleepers ||
+	       filter->with_wakers || filter->from_ns || filter->to_ns;
 }
 
 /* As a rule for TP_KEY_SYMBOL would: by its raw, whole or short name. */

@@ -149,10 +149,19 @@ static bool passes(unsigned int matches, unsigned int needs)
 bool tp_matcher_origin(const struct tp_matcher *matcher,
 		       const struct tp_origin *origin)
 {
+	bool is_repeat = tp_kind_of(origin->context)->is_repeat;
 	unsigned int needs = 0, matches = 0;
+	struct tp_origin as_waiting;
 
 	if (!matcher->filter)
-		return true;
+		return !is_repeat;
+	if (is_repeat && matcher->filter->with_wakers) {
+		as_waiting = *origin;
+		as_waiting.context = TICKPROF_CONTEXT_WAITING;
+		origin = &as_waiting;
+	} else if (is_repeat) {
+		needs = TP_KEY_CONTEXT;
+	}
 	if (matcher->filter->no_sleepers &&
 	    matcher->profile->tasks.items[origin->task].slept_throughout)
 		return false;

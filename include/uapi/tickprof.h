@@ -84,6 +84,7 @@ enum tickprof_context {
 	/* These two are time off the CPU; see TICKPROF_CONFIG_WALL. */
 	TICKPROF_CONTEXT_RUNNABLE,
 	TICKPROF_CONTEXT_WAITING,
+	TICKPROF_CONTEXT_WOKEN, /* a wait over again, with what ended it */
 	TICKPROF_NR_CONTEXTS
 };
 
@@ -149,6 +150,12 @@ struct tickprof_record {
  */
 #define TICKPROF_SAMPLE_HOLDER 0x800
 #define TICKPROF_HOLDER_FRAMES (TICKPROF_COMM_SIZE / 8)
+/*
+ * With TICKPROF_CONTEXT_WOKEN the name is the waker's. The frames of the task's
+ * wait follow, then this one, and then any of the waker's. The stack's end, copy
+ * and mappings are the waker's too.
+ */
+#define TICKPROF_FRAME_WAKER 0xffffffffULL
 
 struct tickprof_task {
 	__u32 pid; /* the thread group */

@@ -51,6 +51,12 @@ static inline bool tp_task_is_on_cpu(const struct task_struct *task)
 #endif
 }
 
+/* It rises as the task leaves a CPU. */
+static inline unsigned long tp_task_switches(const struct task_struct *task)
+{
+	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
 /* A number that changes when a task is created, just before it is listed. */
 static inline unsigned int tp_last_pid(void)
 {

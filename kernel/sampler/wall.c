@@ -22,6 +22,7 @@
 #include <linux/slab.h>
 
 #include "kernel/compat/compat.h"
+#include "kernel/sampler/wakers.h"
 #include "kernel/sampler/wall.h"
 
 #define PERIODS_PER_LOOK 2
@@ -62,6 +63,7 @@ struct watched {
 
 	struct tickprof_sample *kept; /* of its present state, or NULL */
 	u32 kept_bytes;
+	struct tp_wait *wait; /* that sample as wakers.c has it, or NULL */
 };
 
 struct tp_wall {
@@ -69,6 +71,7 @@ struct tp_wall {
 	const struct tp_cpu *first_cpu; /* for what is the same on all */
 	atomic64_t *cost_ns;
 	struct task_struct *visitor;
+	struct tp_wakers *wakers; /* may be NULL */
 	u64 start_ns;
 	u32 random;
 	bool must_settle; /* another task sets it, and waits for `settled` */
@@ -91,18 +94,13 @@ struct tp_wall {
 	unsigned int copies_left;
 	bool kept_are_stale; /* the reader may forget the images that they name */
 
-	u8 scratch[]; /* for one sample */
+	u8 scratch[] __aligned(8); /* for one sample */
 };
-
-static unsigned long switches_of(const struct task_struct *task)
-{
-	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
-}
 
 static bool is_unchanged(const struct watched *thread)
 {
 	return !tp_task_is_on_cpu(thread->task) &&
-	       switches_of(thread->task) == thread->nr_switches &&
+	       tp_task_switches(thread->task) == thread->nr_switches &&
 	       tp_task_is_asleep(thread->task) == thread->asleep;
 }
 
@@ -146,9 +144,9 @@ static bool owes_a_period(const struct tp_wall *wall, s64 ns)
 	return ns >= wall->first_cpu->settings->config.period_ns;
 }
 
-/* Commits a sample of this CPU's ring, with the whole periods that are owed. */
-static void pay(struct tp_cpu *cpu, struct watched *thread,
-		struct tickprof_sample *sample, u32 bytes)
+/* Commits a sample of this CPU's ring, with the whole periods that it returns. */
+static u64 pay(struct tp_cpu *cpu, struct watched *thread,
+	       struct tickprof_sample *sample, u32 bytes)
 {
 	u32 rest;
 	u64 periods = div_u64_rem(thread->owed_ns,
@@ -159,6 +157,7 @@ static void pay(struct tp_cpu *cpu, struct watched *thread,
 	sample->data[0] = periods;
 	tp_writer_commit(&cpu->writer, bytes);
 	tp_cpu_tend_ring(cpu, periods);
+	return periods;
 }
 
 static void repeat(struct tp_wall *wall, struct watched *thread)
@@ -183,6 +182,10 @@ static void drop_kept(struct watched *thread)
 {
 	kfree(thread->kept);
 	thread->kept = NULL;
+	if (TP_HAS_WAKERS) {
+		tp_wakers_forget(thread->wait);
+		thread->wait = NULL;
+	}
 }
 
 static void end_state(struct tp_wall *wall, struct watched *thread)
@@ -198,6 +201,7 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	struct tp_writer *writer = &cpu->writer;
 	struct tp_draft draft = { .stack.task = thread->task };
 	bool is_final;
+	u64 periods;
 	u32 bytes;
 
 	draft.sample = reserve(cpu, thread, writer->max_sample_bytes);
@@ -224,7 +228,9 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	if (is_final)
 		memcpy(wall->scratch, draft.sample, bytes);
 	wall->copies_left -= !!draft.stack.copy_size;
-	pay(cpu, thread, draft.sample, bytes);
+	periods = pay(cpu, thread, draft.sample, bytes);
+	if (TP_HAS_WAKERS)
+		((struct tickprof_sample *)wall->scratch)->data[0] = periods;
 	return is_final ? bytes : 0;
 }
 
@@ -264,6 +270,10 @@ static void walk(struct tp_wall *wall, struct watched *thread)
 		thread->kept = kmemdup(wall->scratch, bytes,
 				       GFP_NOWAIT | __GFP_NOWARN);
 	thread->kept_bytes = bytes;
+	if (TP_HAS_WAKERS && thread->kept && thread->asleep)
+		thread->wait =
+			tp_wakers_watch(wall->wakers, task, thread->nr_switches,
+					thread->kept, bytes);
 	/* One look may walk thousands of threads. */
 	cond_resched();
 }
@@ -301,7 +311,7 @@ static void book(struct tp_wall *wall, struct watched *thread)
 	} else {
 		thread->queued_ns += off_ns;
 	}
-	thread->nr_switches = switches_of(task);
+	thread->nr_switches = tp_task_switches(task);
 	thread->asleep = tp_task_is_asleep(task);
 	thread->nr_sleeps = nr_sleeps;
 	thread->seen_ns = wall->now;
@@ -441,7 +451,7 @@ static __always_inline bool sleeps_on(const struct tp_wall *wall,
 	s64 owed_ns = thread->owed_ns + (wall->now - thread->seen_ns);
 
 	if (thread->nr_quiet < DORMANT_LOOKS || owed_ns >= (s64)REPEAT_NS ||
-	    switches_of(thread->task) != thread->nr_switches ||
+	    tp_task_switches(thread->task) != thread->nr_switches ||
 	    tp_task_state(thread->task) == TASK_RUNNING)
 		return false;
 	thread->owed_ns = owed_ns;
@@ -487,6 +497,7 @@ static void look(struct tp_wall *wall, bool settles, bool is_last)
 	bool is_slow = wall->nr_quiet == QUIET_LOOKS;
 	struct watched *thread;
 
+	tp_wakers_advance(wall->wakers, wall->now);
 	wall->nr_quiet += !is_slow;
 	/* After the last look, what is still owed is lost. */
 	wall->copies_left = is_last ? UINT_MAX : COPIES_PER_LOOK;
@@ -570,9 +581,11 @@ struct tp_wall *tp_wall_start(struct tp_timers *timers, atomic64_t *cost_ns)
 	wall->cost_ns = cost_ns;
 	init_completion(&wall->settled);
 	wall->random = get_random_u32() | 1;
+	wall->wakers = tp_wakers_start(timers, cost_ns);
 	wall->start_ns = ktime_get_ns();
 	wall->visitor = kthread_run(run_visitor, wall, "tickprof-wall");
 	if (IS_ERR(wall->visitor)) {
+		tp_wakers_stop(wall->wakers);
 		kfree(wall);
 		return NULL;
 	}
@@ -591,6 +604,7 @@ void tp_wall_stop(struct tp_wall *wall)
 	if (!wall)
 		return;
 	kthread_stop(wall->visitor);
+	tp_wakers_stop(wall->wakers);
 	kvfree(wall->threads);
 	kfree(wall);
 }

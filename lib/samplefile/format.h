@@ -68,9 +68,12 @@ static inline uint32_t tp_frame_offset(uint64_t frame)
 /* Such a sum stands for the time up to its own, even beyond its slice. */
 static inline bool tp_context_is_off_cpu(unsigned int context)
 {
-	return context == TICKPROF_CONTEXT_RUNNABLE ||
-	       context == TICKPROF_CONTEXT_WAITING;
+	return context >= TICKPROF_CONTEXT_RUNNABLE &&
+	       context <= TICKPROF_CONTEXT_WOKEN;
 }
+
+/* How the name begins of the image that parts the two stacks of a woken sum. */
+#define TP_WAKER_PREFIX "[woken by "
 
 #define TP_SEGMENT_TICK 0x1 /* sampled on the kernel's tick */
 #define TP_SEGMENT_LOW_RES 0x2 /* the kernel has no high-resolution timers */

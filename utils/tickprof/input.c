@@ -60,7 +60,7 @@ static const struct tp_option filter_table[] = {
 	  "only processes that run this program" },
 	{ KEY(3, "cpu"), "LIST", "only these CPUs, such as 0,2-3" },
 	{ KEY(4, "context"),
-	  "user|kernel|softirq|irqs-off|idle|unseen|runnable|waiting",
+	  "user|kernel|softirq|irqs-off|idle|unseen|runnable|waiting|woken",
 	  "only samples taken in this context" },
 	{ KEY(5, "stack"), "complete|cut", "only samples with such a stack" },
 	{ KEY(6, "image"), "PATH", "only samples taken in this image" },

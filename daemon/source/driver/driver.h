@@ -59,7 +59,7 @@ struct driver_function {
 };
 
 #define DRIVER_NR_PROCESSES 256
-#define DRIVER_MAX_HOLDERS 256U
+#define DRIVER_MAX_HOLDERS 512U
 
 /* The executable that a process was last seen to run. */
 struct driver_process {
@@ -125,10 +125,11 @@ void driver_notes_free(struct driver_source *driver);
 int driver_names_write(struct driver_source *driver, uint64_t frame,
 		       struct tp_writer *writer);
 /*
- * A frame in an image that is named after the task which held a CPU, or 0 for
- * none. `comm` is as in TICKPROF_SAMPLE_HOLDER.
+ * A frame in an image that is named after the task which held a CPU or ended a
+ * wait, or 0 for none. `comm` is as in TICKPROF_SAMPLE_HOLDER.
  */
-uint64_t driver_names_holder(struct driver_source *driver, const char *comm);
+uint64_t driver_names_holder(struct driver_source *driver, const char *comm,
+			     bool is_waker);
 void driver_names_free(struct driver_source *driver);
 
 int driver_boot_collect(struct driver_source *driver, struct tp_error *error);

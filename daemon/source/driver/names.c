@@ -2,7 +2,7 @@
 /*
  * The names of the kernel's functions. To ask the driver costs as much as taking
  * a sample, and most new frames lie in a function that has been named already.
- * Also those of the tasks that kept runnable threads from a CPU.
+ * Also those of the tasks that kept runnable threads from a CPU, or ended waits.
  */
 #include <stdio.h>
 #include <string.h>
@@ -20,12 +20,14 @@ void driver_names_free(struct driver_source *driver)
 	tp_intern_free(&driver->holder_names);
 }
 
-uint64_t driver_names_holder(struct driver_source *driver, const char *comm)
+uint64_t driver_names_holder(struct driver_source *driver, const char *comm,
+			     bool is_waker)
 {
-	char name[sizeof("[held by ]") + TICKPROF_COMM_SIZE];
+	char name[sizeof(TP_WAKER_PREFIX "]") + TICKPROF_COMM_SIZE];
 	const struct tp_image image = { .name = name };
-	size_t size =
-		(size_t)snprintf(name, sizeof(name), "[held by %.16s]", comm);
+	size_t size = (size_t)snprintf(name, sizeof(name), "%s%.16s]",
+				       is_waker ? TP_WAKER_PREFIX : "[held by ",
+				       comm);
 	uint32_t index = tp_intern_find(&driver->holder_names, name, size);
 
 	if (index == TP_NOT_FOUND) {

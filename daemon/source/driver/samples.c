@@ -35,13 +35,17 @@ static void name_holder(struct driver_source *driver, struct tp_sample *sample)
 {
 	uint64_t *frames = (uint64_t *)(uintptr_t)sample->frames;
 	uint32_t nr_dropped = TICKPROF_HOLDER_FRAMES;
+	bool is_waker = sample->context == TICKPROF_CONTEXT_WOKEN;
 	uint64_t holder;
 
 	if (sample->nr_frames < nr_dropped)
 		return;
-	holder = driver_names_holder(driver, (const char *)frames);
-	if (holder)
+	holder = driver_names_holder(driver, (const char *)frames, is_waker);
+	if (holder && !is_waker)
 		frames[--nr_dropped] = holder;
+	for (uint32_t i = nr_dropped; i < sample->nr_frames; i++)
+		if (frames[i] == TICKPROF_FRAME_WAKER)
+			frames[i] = holder;
 	sample->frames += nr_dropped;
 	sample->nr_frames -= nr_dropped;
 }

@@ -76,16 +76,27 @@ static DISTINCT void take_the_mutex(void)
 	nr_calls++;
 }
 
+static DISTINCT void fill_the_pipe(void)
+{
+	if (write(pipe_ends[1], "", 1) != 1)
+		err(1, "write");
+}
+
+static DISTINCT void free_the_mutex(void)
+{
+	pthread_mutex_unlock(&mutex);
+	nr_calls++;
+}
+
 static void *partner(void *name)
 {
 	pthread_setname_np(pthread_self(), name);
 	while (!sem_wait(&go)) {
 		pthread_mutex_lock(&mutex);
 		sleep_ns(4 * unit_ns);
-		if (write(pipe_ends[1], "", 1) != 1)
-			err(1, "write");
+		fill_the_pipe();
 		sleep_ns(5 * unit_ns);
-		pthread_mutex_unlock(&mutex);
+		free_the_mutex();
 	}
 	err(1, "sem_wait");
 }

@@ -20,6 +20,7 @@ const CONTEXT_COLOURS = new Map([
 	["unseen", "#b3a369"],
 	["runnable", "#b57edc"],
 	["waiting", "#8a9a8a66"],
+	["woken", "#8a9a8a66"],
 ]);
 const OTHER_CONTEXT_COLOUR = "#9a9fa6";
 

@@ -213,7 +213,7 @@ static void add_wall_time(struct facts *facts, const struct tp_profile *profile)
 		      format_duration(number, (double)all),
 		      percent_of(running, all));
 	for (unsigned int i = 0; i < TP_NR_KINDS; i++)
-		if (!tp_kind_of(i)->is_cpu_time)
+		if (!tp_kind_of(i)->is_cpu_time && !tp_kind_of(i)->is_repeat)
 			tp_put_format(text, ", %.1f%% %s",
 				      percent_of(summary->by_context[i], all),
 				      tp_kind_of(i)->label);
