@@ -240,7 +240,7 @@ static int open_source(struct profiler *profiler, struct source **source,
 			"the driver is busy with another recording; wait for that `tickctl record`, or interrupt it (after tickprof.boot=1, run `tickctl record --boot`)");
 	if (err != -ENODEV || settings->source == TP_SOURCE_DRIVER ||
 	    !profiler_is_recording(profiler) || settings->nr_events ||
-	    settings->tick || settings->boot || settings->wall)
+	    settings->tick || settings->boot)
 		return err;
 
 	driver_error = *error;

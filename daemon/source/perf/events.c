@@ -136,6 +136,51 @@ static int open_cpu(struct perf_source *perf, uint32_t cpu,
 	return 0;
 }
 
+static int add_on_cpu(struct perf_source *perf, struct perf_event_attr *attr,
+		      const struct tp_task_ids *threads, perf_fds *fds,
+		      struct perf_ring ring)
+{
+	struct epoll_event watch = { .events = EPOLLIN | EPOLLET };
+	/* A burst of stacks must not crowd out all else. */
+	bool wants_ring = !attr->context_switch;
+
+	tp_vec_for_each(tid, &threads->list) {
+		int fd = (int)syscall(SYS_perf_event_open, attr, (pid_t)*tid,
+				      (int)ring.cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+		if (fd < 0 && errno == ESRCH)
+			continue;
+		if (fd < 0)
+			return -errno;
+		fds->items[fds->count++] = fd;
+		if (wants_ring && !map_ring(perf, fd, ring.cpu)) {
+			perf->rings.items[perf->rings.count - 1].is_for_stacks =
+				true;
+			ring.fd = fd;
+		} else if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring.fd)) {
+			return -errno;
+		}
+		wants_ring = false;
+		if (epoll_ctl(perf->source.poll_fd, EPOLL_CTL_ADD, fd, &watch))
+			return -errno;
+	}
+	return 0;
+}
+
+int perf_events_add(struct perf_source *perf, struct perf_event_attr *attr,
+		    const struct tp_task_ids *threads, perf_fds *fds)
+{
+	size_t nr_rings = perf->rings.count;
+	int err = 0;
+
+	if (!tp_vec_reserve(fds, nr_rings * threads->list.count))
+		return -ENOMEM;
+	for (size_t i = 0; i < nr_rings && !err; i++)
+		err = add_on_cpu(perf, attr, threads, fds,
+				 perf->rings.items[i]);
+	return err;
+}
+
 static void close_all(perf_fds *fds)
 {
 	tp_vec_for_each(fd, fds)
@@ -150,6 +195,8 @@ void perf_events_close(struct perf_source *perf)
 	tp_vec_free(&perf->rings);
 	close_all(&perf->fds);
 	close_all(&perf->family_clocks);
+	close_all(&perf->waits.times.fds);
+	close_all(&perf->waits.stacks.fds);
 }
 
 /* Each sample takes the whole size of its stack copy out of the ring. */
@@ -193,6 +240,9 @@ int perf_events_plan(struct perf_source *perf,
 	perf->planned_ring_bytes = (size_t)tp_ration_fit_ring(
 		&ration, choose_ring_bytes(settings->ring_bytes, nr_cpus),
 		settings->ring_bytes ? log : NULL);
+	/* Then each CPU has two. */
+	if (settings->wall && perf->planned_ring_bytes > SMALLEST_RING)
+		perf->planned_ring_bytes /= 2;
 	perf->source.max_nodes =
 		TP_MIN(perf->source.max_nodes, ration.max_nodes);
 	return 0;
@@ -233,6 +283,9 @@ static int explain_refusal(int err, uint32_t pid, bool everything,
 			"perf_event may not sample %s here (kernel.perf_event_paranoid is %s); run this as root, or set that to %d",
 			everything ? "the whole system" : "that process", level,
 			everything ? 0 : 2);
+	if (err == -EPROTO)
+		return tp_fail(error, err,
+			       "--wall needs the driver, or Linux 4.17");
 	if (err == -ESRCH)
 		return tp_fail(error, err,
 			       "there is no process %u; check --pid", pid);
@@ -261,7 +314,8 @@ static void describe_event(struct perf_source *perf, bool follows, bool on_exec)
 		.config = PERF_COUNT_SW_CPU_CLOCK,
 		.sample_period = perf->source.period_ns,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-			       PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN,
+			       PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
+			       PERF_SAMPLE_CALLCHAIN,
 		.read_format = FORMAT_LOST,
 		.disabled = 1,
 		.inherit = follows,
@@ -357,7 +411,9 @@ int perf_events_open(struct perf_source *perf,
 	if (everything) {
 		perf->source.segment_flags |= TP_SEGMENT_SYSTEM_WIDE;
 		describe_event(perf, false, false);
-		err = open_on_cpus(perf);
+		err = tp_vec_push(&threads.list, (uint32_t)EVERY_TASK) ?
+			      open_all(perf, &threads) :
+			      -ENOMEM;
 	} else if (settings->pids.count) {
 		err = list_family(&threads, &settings->pids);
 	} else if (!tp_vec_push(&threads.list, target->command_pid)) {
@@ -365,6 +421,9 @@ int perf_events_open(struct perf_source *perf,
 	}
 	if (!everything && !err)
 		err = follow(perf, settings, target, &threads);
+	if (!err && settings->wall)
+		err = perf_waits_open(perf, &threads, !everything,
+				      target->command_pid);
 	tp_vec_free(&threads.list);
 	if (err)
 		return explain_refusal(err, settings->pids.items[0], everything,

@@ -7,4 +7,5 @@ tickprofd_SOURCES += \
 	daemon/source/perf/perf.h \
 	daemon/source/perf/sample.c \
 	daemon/source/perf/source.c \
-	daemon/source/perf/tasks.c
+	daemon/source/perf/tasks.c \
+	daemon/source/perf/waits.c

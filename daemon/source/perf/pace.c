@@ -134,10 +134,15 @@ void perf_pace(struct source *source, uint32_t stride, struct source_cost *cost)
 	struct perf_pace *pace = &perf->pace;
 	uint32_t most = 0;
 
-	/* News of a task or a mapping costs about half as much as a sample. */
+	/*
+	 * News of a task or a mapping costs about half as much as a sample, and
+	 * that of a switch a thirty-second.
+	 */
 	tp_vec_for_each(ring, &perf->rings) {
-		most = TP_MAX(most, ring->nr_records + ring->nr_samples);
-		ring->nr_records = ring->nr_samples = 0;
+		most = TP_MAX(most, ring->nr_records + ring->nr_samples -
+					    ring->nr_switches +
+					    ring->nr_switches / 16);
+		ring->nr_records = ring->nr_samples = ring->nr_switches = 0;
 	}
 	cost->interrupt_ns += most * pace->sample_ns / 2;
 	cost->stride = pace->stride * pace->keep_one_in;

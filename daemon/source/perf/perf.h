@@ -58,6 +58,16 @@ void perf_files_prune(struct perf_files *files, struct tp_keys *mapped);
 
 struct perf_space;
 
+/* For waits.c: a task's time off the CPU. */
+struct perf_absence {
+	uint64_t
+		since_ns; /* what is earlier has been given; 0: it is not absent */
+	struct perf_stack *stack; /* or NULL; free() it */
+	uint32_t rest_ns; /* less than a period, for its next absence */
+	uint32_t cpu;
+	uint8_t context;
+};
+
 struct perf_task {
 	uint32_t tid;
 	uint32_t pid;
@@ -65,6 +75,7 @@ struct perf_task {
 	struct perf_space *space; /* shared by a process's threads */
 	bool followed;
 	uint32_t exit_round; /* 0 while it lives */
+	struct perf_absence absence;
 };
 
 struct perf_tasks {
@@ -145,23 +156,28 @@ uint64_t kallsyms_frame(struct kallsyms *kallsyms, uint64_t address,
 bool kallsyms_name(const struct kallsyms *kallsyms, uint64_t frame,
 		   struct tp_symbol *symbol);
 
-/* source.c, events.c, pace.c and sample.c */
+/* source.c, events.c, pace.c, sample.c and waits.c */
 
 #define PERF_MAX_RECORD 65536
+/* A sample's period tells that of a switch from that of cpu-clock. */
+#define PERF_SWITCH_PERIOD 1
 
 struct perf_ring {
 	int fd;
 	uint32_t cpu;
+	bool is_for_stacks; /* of switches; it has no other records */
 	struct perf_event_mmap_page *page;
 	const uint8_t *data;
 	uint64_t head; /* at the start of the round */
 	uint64_t tail;
 	uint64_t next_ns; /* of the record at the tail; UINT64_MAX: none */
+	uint64_t last_ns; /* of the record before that */
 	uint64_t sampled_ns; /* when its event's period last began */
 	uint32_t skipped_periods; /* that the next sample is to stand for too */
 	/* Since the cost was last asked for: */
 	uint32_t nr_records;
 	uint32_t nr_samples;
+	uint32_t nr_switches;
 };
 
 struct perf_pace {
@@ -175,6 +191,23 @@ struct perf_pace {
 
 typedef TP_VEC(int) perf_fds;
 
+/* Events that are turned off while they have spent their allowance. */
+struct perf_gate {
+	perf_fds fds;
+	int64_t credit_ns;
+	bool is_off;
+};
+
+struct perf_waits {
+	struct perf_gate times;
+	struct perf_gate stacks;
+	int timer_fd;
+	bool on_exec;
+	uint64_t round_ns; /* of the last round */
+	uint64_t repeat_ns; /* when the waits that go on are next given */
+	uint64_t turned_ns; /* of the start, or then of the stop */
+};
+
 struct perf_source {
 	struct source source;
 	struct perf_event_attr attr;
@@ -185,6 +218,7 @@ struct perf_source {
 	size_t ring_bytes; /* less, if the kernel will not lock that much */
 	bool stopped;
 	struct perf_pace pace;
+	struct perf_waits waits;
 	uint64_t nr_read;
 	uint64_t periods_counted; /* that the samples read or lost stand for */
 	uint64_t nr_dropped; /* by the kernel: records of any kind and task */
@@ -204,6 +238,12 @@ int perf_events_open(struct perf_source *perf,
 		     const struct tp_settings *settings,
 		     const struct source_target *target,
 		     struct tp_error *error);
+/*
+ * Opens a further event on each thread and CPU, into `fds`. The one that samples
+ * gets rings of its own, and so must be the last.
+ */
+int perf_events_add(struct perf_source *perf, struct perf_event_attr *attr,
+		    const struct tp_task_ids *threads, perf_fds *fds);
 void perf_events_close(struct perf_source *perf);
 /* Records that the kernel has dropped, or 0 if it is too old to say. */
 uint64_t perf_events_dropped(const struct perf_source *perf);
@@ -220,9 +260,29 @@ void perf_pace(struct source *source, uint32_t stride,
 
 /* The user registers to ask for; 0 if we cannot unwind on this machine. */
 uint64_t perf_register_mask(void);
-/* False if the sample is of a task that is not followed. */
+/*
+ * False if the sample is of a task that is not followed. With no `periods` it is
+ * a switch's, and reaches the sink at once, as waiting.
+ */
 bool perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
 		      uint32_t cpu, uint64_t periods,
 		      const struct source_sink *sink);
+
+/* Once the rings are mapped. -EPROTO: the kernel is too old. */
+int perf_waits_open(struct perf_source *perf, const struct tp_task_ids *threads,
+		    bool follows, bool on_exec);
+void perf_waits_run(struct perf_source *perf, bool on);
+void perf_waits_take_stack(struct perf_source *perf, struct tp_cursor *record,
+			   const struct source_sink *sink);
+void perf_waits_take_switch(struct perf_source *perf,
+			    const struct perf_ring *ring, uint16_t misc,
+			    struct tp_cursor *record,
+			    const struct source_sink *sink);
+/* Ends every wait, as switches after `now_ns` are missing. */
+void perf_waits_forget(struct perf_source *perf, uint64_t now_ns,
+		       const struct source_sink *sink);
+/* All records before `now_ns` have been taken. */
+void perf_waits_end_round(struct perf_source *perf, uint64_t now_ns,
+			  const struct source_sink *sink);
 
 #endif

@@ -172,8 +172,9 @@ static bool unwind(struct walk *walk, struct tp_cursor *record,
 		.sample = &walk->sample,
 		.copy = perf->copy,
 		/* A module's names go when it does. */
-		.is_urgent = walk->nr_kernel_frames &&
-			     perf->kallsyms.modules_checked,
+		.is_urgent = (walk->nr_kernel_frames &&
+			      perf->kallsyms.modules_checked) ||
+			     walk->sample.context == TICKPROF_CONTEXT_WAITING,
 		.nr_weights = 1,
 		.max_frames = perf->source.depth,
 	};
@@ -208,11 +209,13 @@ bool perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
 	sample->pid = tp_get_u32(record);
 	sample->tid = tp_get_u32(record);
 	sample->time_ns = tp_get_u64(record);
+	tp_get_u64(record); /* the period */
 	sample->cpu = cpu;
 	sample->frames = perf->frames;
 	sample->weights = &periods;
 	sample->flags = periods > 1 ? TICKPROF_SAMPLE_THROTTLED : 0;
-	sample->context = in_user     ? TICKPROF_CONTEXT_USER :
+	sample->context = !periods    ? TICKPROF_CONTEXT_WAITING :
+			  in_user     ? TICKPROF_CONTEXT_USER :
 			  sample->tid ? TICKPROF_CONTEXT_KERNEL :
 					TICKPROF_CONTEXT_IDLE;
 	task = perf_tasks_get(&perf->tasks, sample->pid, sample->tid);

@@ -15,6 +15,7 @@
 #define NO_RECORD UINT64_MAX
 /* A sample starts with its header, ip and ids; other records end in a time. */
 #define SAMPLE_TIME_OFFSET 24
+#define SAMPLE_PERIOD_OFFSET 32
 /*
  * cpu-clock cannot jitter. A period that is a little too long drifts through
  * work that repeats at a round rate, rather than keep step with it.
@@ -36,6 +37,7 @@ static int perf_start(struct source *source, struct tp_error *error)
 			return tp_fail_errno(
 				error, -errno,
 				"cannot start perf_event's cpu-clock");
+	perf_waits_run(perf, true);
 	return 0;
 }
 
@@ -45,7 +47,13 @@ static void perf_stop(struct source *source)
 
 	tp_vec_for_each(fd, &perf->fds)
 		ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
+	perf_waits_run(perf, false);
 	perf->stopped = true;
+}
+
+static void perf_settle(struct source *source)
+{
+	perf_of(source)->waits.repeat_ns = 0;
 }
 
 /* Records are aligned to 8 bytes, so no word of one wraps. */
@@ -137,9 +145,15 @@ static void take_sample(struct perf_source *perf, struct perf_ring *ring,
 			struct tp_cursor *record,
 			const struct source_sink *sink)
 {
-	uint32_t periods = perf_pace_weigh(perf, ring);
+	uint32_t periods;
 
 	ring->nr_samples++;
+	if (tp_load64(ring_at(perf, ring, SAMPLE_PERIOD_OFFSET),
+		      TP_HOST_BIG_ENDIAN) == PERF_SWITCH_PERIOD) {
+		perf_waits_take_stack(perf, record, sink);
+		return;
+	}
+	periods = perf_pace_weigh(perf, ring);
 	if (!periods || ring->next_ns >= perf->source.end_ns ||
 	    !perf_take_sample(perf, record, ring->cpu, periods, sink))
 		return;
@@ -170,7 +184,15 @@ static void take_record(struct perf_source *perf, struct perf_ring *ring,
 	case PERF_RECORD_EXIT:
 		take_task_change(perf, header->type, &record);
 		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		ring->nr_switches++;
+		perf_waits_take_switch(perf, ring, header->misc, &record, sink);
+		break;
 	case PERF_RECORD_LOST:
+		if (ring->is_for_stacks)
+			break;
+		perf_waits_forget(perf, ring->last_ns, sink);
 		tp_get_u64(&record);
 		perf->nr_dropped += tp_get_u64(&record);
 		/* The lost records may have described mappings. */
@@ -179,6 +201,7 @@ static void take_record(struct perf_source *perf, struct perf_ring *ring,
 	default:
 		break;
 	}
+	ring->last_ns = ring->next_ns;
 	ring->tail += header->size;
 	/* Our reads are done before the kernel may write there again. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
@@ -208,7 +231,8 @@ static void count_samples(struct perf_source *perf, uint64_t dropped_before)
 	uint64_t missing, due;
 
 	perf->nr_dropped = TP_MAX(perf->nr_dropped, untold);
-	counts->taken = perf->nr_read + counts->lost[TP_LOSS_RING_FULL];
+	counts->taken = perf->nr_read + counts->lost[TP_LOSS_RING_FULL] +
+			counts->lost[TP_LOSS_OTHER];
 	if (perf->nr_dropped == dropped_before)
 		return;
 	due = perf_events_due(perf);
@@ -248,6 +272,8 @@ static void perf_drain(struct source *source, const struct source_sink *sink)
 		take_record(perf, next, sink);
 		peek(perf, next);
 	}
+	if (source->segment_flags & TP_SEGMENT_WALL)
+		perf_waits_end_round(perf, before_ns, sink);
 	count_samples(perf, dropped_before);
 	unwinder_end_round(source->unwinder);
 	perf_tasks_end_round(&perf->tasks);
@@ -275,6 +301,8 @@ static void perf_close(struct source *source)
 	images_free(source->images);
 	if (source->poll_fd >= 0)
 		close(source->poll_fd);
+	if (perf->waits.timer_fd >= 0)
+		close(perf->waits.timer_fd);
 	free(perf->copy);
 	free(perf);
 }
@@ -282,6 +310,7 @@ static void perf_close(struct source *source)
 static const struct source_ops perf_ops = {
 	.start = perf_start,
 	.stop = perf_stop,
+	.settle = perf_settle,
 	.drain = perf_drain,
 	.pace = perf_pace,
 	.name_frame = perf_name_frame,
@@ -293,7 +322,6 @@ static int refuse_driver_settings(const struct tp_settings *settings,
 {
 	const char *option = settings->nr_events ? "--event" :
 			     settings->tick	 ? "--tick" :
-			     settings->wall	 ? "--wall" :
 						   NULL;
 
 	if (!option)
@@ -325,6 +353,7 @@ static int prepare(struct perf_source *perf, const struct tp_settings *settings,
 {
 	struct source *source = &perf->source;
 
+	perf->waits.timer_fd = -1;
 	source->ops = &perf_ops;
 	source->name = "perf";
 	source->may_miss_tasks = true;

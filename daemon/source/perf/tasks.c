@@ -40,10 +40,16 @@ static void use_space(struct perf_task *task, struct perf_space *space)
 	task->space = space;
 }
 
+static void release(struct perf_task *task)
+{
+	use_space(task, NULL);
+	free(task->absence.stack);
+}
+
 static void forget_all(struct perf_tasks *tasks)
 {
 	tp_vec_for_each(task, &tasks->by_tid)
-		use_space(task, NULL);
+		release(task);
 	tp_vec_free(&tasks->by_tid);
 }
 
@@ -314,7 +320,7 @@ static void forget_exited(struct perf_tasks *tasks)
 	tp_vec_for_each(task, &tasks->by_tid) {
 		if (task->exit_round &&
 		    tasks->round - task->exit_round >= ROUNDS_AFTER_EXIT) {
-			use_space(task, NULL);
+			release(task);
 			continue;
 		}
 		tasks->have_exits |= task->exit_round != 0;

@@ -4,6 +4,7 @@
  *                         takes a mutex in turn, for 2, 3, 4 and 5 times MS.
  * waits rival MS          The threads "victim" and "rival" compute on one CPU.
  * waits sleepers COUNT MS So many threads sleep; the first joins them after MS.
+ * waits volley MS         Two threads wake each other without pause; then a nap.
  * waits churn MS          Threads and processes start, exit and are killed.
  *
  * The first two print the milliseconds that each part really took.
@@ -155,6 +156,30 @@ static DISTINCT void *sleep_for_good(void *name)
 	errx(1, "a sleeper was woken");
 }
 
+static sem_t back;
+
+static void *return_the_ball(void *unused)
+{
+	while (!sem_wait(&go))
+		sem_post(&back);
+	return unused;
+}
+
+static void volley(void)
+{
+	if (sem_init(&go, 0, 0) || sem_init(&back, 0, 0))
+		err(1, "sem_init");
+	start(return_the_ball, "");
+	for (int64_t end_ns = now_ns() + unit_ns; now_ns() < end_ns;) {
+		sem_post(&go);
+		sem_wait(&back);
+	}
+	for (int i = 0; i < 10; i++)
+		sleep_ns(3 * unit_ns / 10);
+	unit_ns /= 10;
+	take_a_nap();
+}
+
 static void *doze_off(void *unused)
 {
 	usleep((useconds_t)(random() % 3000));
@@ -191,6 +216,8 @@ int main(int argc, char **argv)
 		mix(atoi(argv[2]));
 	} else if (!strcmp(argv[1], "rival")) {
 		rival();
+	} else if (!strcmp(argv[1], "volley")) {
+		volley();
 	} else if (!strcmp(argv[1], "churn")) {
 		churn();
 	} else {
