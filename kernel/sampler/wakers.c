@@ -237,8 +237,7 @@ static void task_waking(void *data, struct task_struct *task)
 
 	rcu_read_lock();
 	hash_for_each_possible_rcu(wakers->waits, wait, node,
-				   (unsigned long)task)
-	{
+				   (unsigned long)task) {
 		/* A task that is on its way into a later wait has not yet switched. */
 		if (wait->task == task && task != current &&
 		    !tp_task_is_on_cpu(task) &&

@@ -88,13 +88,15 @@ static int describe_image(void *data, struct tp_writer *to, uint32_t id)
 {
 	const char *path = tp_intern_key(&images, id - 1);
 	bool kernel = !strcmp(path, "k");
-	const struct tp_image image = {
+	struct tp_image image = {
 		.id = id,
 		.kind = kernel ? TICKPROF_IMAGE_KERNEL : TICKPROF_IMAGE_FILE,
 		.base = kernel ? 0xc0000000 : 0,
 		.name = kernel ? "[kernel]" : path,
 	};
 
+	if (tp_starts_with(path, TP_WAKER_PREFIX))
+		image.kind = TICKPROF_IMAGE_NONE;
 	return tp_writer_image(to, &image);
 }
 
