@@ -82,10 +82,13 @@ static int spread_waits(struct tp_profile *profile)
 	uint64_t nr_new = 0;
 	int err = 0;
 
-	tp_vec_for_each(row, &profile->rows)
-		if (step_of(profile, row))
+	tp_vec_for_each(row, &profile->rows) {
+		uint64_t step_ns = step_of(profile, row);
+
+		if (step_ns)
 			nr_new += row->periods * period_of(profile, row) /
-				  step_of(profile, row);
+				  step_ns;
+	}
 	for (size_t i = 0; !err && i < count; i++) {
 		uint64_t step_ns = step_of(profile, &profile->rows.items[i]);
 

@@ -200,8 +200,8 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	struct tp_cpu *cpu = this_cpu_ptr(wall->timers->cpus);
 	struct tp_writer *writer = &cpu->writer;
 	struct tp_draft draft = { .stack.task = thread->task };
+	struct tickprof_sample *kept = (void *)wall->scratch;
 	bool is_final;
-	u64 periods;
 	u32 bytes;
 
 	draft.sample = reserve(cpu, thread, writer->max_sample_bytes);
@@ -226,11 +226,9 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	/* The reader soon forgets what it needs to finish any other. */
 	is_final = !draft.stack.copy_size && !writer->space.deferred;
 	if (is_final)
-		memcpy(wall->scratch, draft.sample, bytes);
+		memcpy(kept, draft.sample, bytes);
 	wall->copies_left -= !!draft.stack.copy_size;
-	periods = pay(cpu, thread, draft.sample, bytes);
-	if (TP_HAS_WAKERS)
-		((struct tickprof_sample *)wall->scratch)->data[0] = periods;
+	kept->data[0] = pay(cpu, thread, draft.sample, bytes);
 	return is_final ? bytes : 0;
 }
 

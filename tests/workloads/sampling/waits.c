@@ -186,6 +186,18 @@ static void *doze_off(void *unused)
 	return unused;
 }
 
+static void breed_until_killed(void)
+{
+	for (;;) {
+		pthread_t first = start(doze_off, "");
+
+		pthread_detach(start(doze_off, ""));
+		if (random() % 8 == 0)
+			execlp("sleep", "sleep", "0.004", NULL);
+		pthread_join(first, NULL);
+	}
+}
+
 static void churn(void)
 {
 	for (int64_t end_ns = now_ns() + unit_ns; now_ns() < end_ns;) {
@@ -193,27 +205,26 @@ static void churn(void)
 
 		if (child < 0)
 			err(1, "fork");
-		while (!child) {
-			pthread_t first = start(doze_off, "");
-
-			pthread_detach(start(doze_off, ""));
-			if (random() % 8 == 0)
-				execlp("sleep", "sleep", "0.004", NULL);
-			pthread_join(first, NULL);
-		}
+		if (!child)
+			breed_until_killed();
 		usleep((useconds_t)(random() % 20000));
 		kill(child, SIGKILL);
 		waitpid(child, NULL, 0);
 	}
 }
 
+static int number(const char *text)
+{
+	return (int)strtol(text, NULL, 10);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 3)
 		errx(2, "see the top of waits.c");
-	unit_ns = atoi(argv[argc - 1]) * NS_PER_MS;
+	unit_ns = number(argv[argc - 1]) * NS_PER_MS;
 	if (!strcmp(argv[1], "mix")) {
-		mix(atoi(argv[2]));
+		mix(number(argv[2]));
 	} else if (!strcmp(argv[1], "rival")) {
 		rival();
 	} else if (!strcmp(argv[1], "volley")) {
@@ -221,7 +232,7 @@ int main(int argc, char **argv)
 	} else if (!strcmp(argv[1], "churn")) {
 		churn();
 	} else {
-		for (int count = atoi(argv[2]); count; count--)
+		for (int count = number(argv[2]); count; count--)
 			start(sleep_for_good, "sleeper");
 		burn_until(now_ns() + unit_ns);
 		pause();
