@@ -232,12 +232,6 @@ static int open_source(struct profiler *profiler, struct source **source,
 					error);
 	err = driver_source_open(source, settings, target, profiler->log,
 				 error);
-	/* There is no other session daemon, so `tickctl stop` would not help. */
-	if (err == -EBUSY && !settings->nr_events &&
-	    !profiler_is_recording(profiler))
-		return tp_fail(
-			error, err,
-			"the driver is busy with another recording; wait for that `tickctl record`, or interrupt it (after tickprof.boot=1, run `tickctl record --boot`)");
 	if (err != -ENODEV || settings->source == TP_SOURCE_DRIVER ||
 	    !profiler_is_recording(profiler) || settings->nr_events ||
 	    settings->tick || settings->boot)

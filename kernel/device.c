@@ -15,11 +15,13 @@
 #include "kernel/sampler/sampler.h"
 #include "kernel/span/span.h"
 #include "kernel/stack/walk.h"
+#include "kernel/task/usage.h"
 
 #define IS_COUNTER_COMMAND(command) ((_IOC_NR(command) & 0xf0) == 0x20)
 
 struct client {
-	struct mutex setup_lock; /* for setting these two */
+	struct mutex setup_lock; /* for setting these three */
+	struct task_struct *measured; /* by TICKPROF_IOC_USAGE */
 	struct tp_events *events;
 	struct tp_sampler *sampler; /* set once, and kept until release */
 };
@@ -114,7 +116,9 @@ static long set_up(struct client *client, unsigned int command,
 
 	if (mutex_lock_killable(&client->setup_lock))
 		return -EINTR;
-	if (client->sampler)
+	if (command == TICKPROF_IOC_USAGE)
+		result = tp_usage_ioctl(&client->measured, argument);
+	else if (client->sampler)
 		result = -EALREADY;
 	else if (command == TICKPROF_IOC_CONFIGURE)
 		result = configure(client, argument);
@@ -124,14 +128,15 @@ static long set_up(struct client *client, unsigned int command,
 	return result;
 }
 
-static long name_function(void __user *argument)
+static long name_function(struct tp_sampler *sampler, void __user *argument)
 {
 	struct tickprof_name_query query;
 	int error;
 
 	if (copy_from_user(&query, argument, sizeof(query)))
 		return -EFAULT;
-	error = query.reserved ? -EINVAL : tp_text_name(&query);
+	error = query.reserved ? -EINVAL :
+				 tp_text_name(sampler->images.modules, &query);
 	if (error)
 		return error;
 	return copy_to_user(argument, &query, sizeof(query)) ? -EFAULT : 0;
@@ -157,7 +162,7 @@ static long sampler_ioctl(struct tp_sampler *sampler, unsigned int command,
 		tp_sampler_settle(sampler);
 		return 0;
 	case TICKPROF_IOC_NAME:
-		return name_function(argument);
+		return name_function(sampler, argument);
 	case TICKPROF_IOC_OPEN_IMAGE:
 		if (value >= TICKPROF_IMAGE_FIRST_PRIVATE)
 			return -ENOENT;
@@ -192,6 +197,7 @@ static long device_ioctl(struct file *file, unsigned int command,
 	if (command == TICKPROF_IOC_INFO)
 		return get_info(argument);
 	if (command == TICKPROF_IOC_CONFIGURE ||
+	    command == TICKPROF_IOC_USAGE ||
 	    command == TICKPROF_IOC_COUNTER_SELECT)
 		return set_up(file->private_data, command, argument);
 	if (IS_COUNTER_COMMAND(command))
@@ -257,6 +263,8 @@ static int device_release(struct inode *inode, struct file *file)
 	if (client->sampler)
 		put_sampler(client->sampler);
 	tp_events_free(client->events);
+	if (client->measured)
+		put_task_struct(client->measured);
 	kfree(client);
 	return 0;
 }

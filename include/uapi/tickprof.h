@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later WITH Linux-syscall-note */
 /*
- * The interface of /dev/tickprof. One open file at a time can configure the
- * sampler; it then owns it, and closing it stops sampling. Every structure has
- * the same layout for 32-bit and 64-bit callers, in the board's byte order.
+ * The interface of /dev/tickprof. An open file can configure a sampler; it then
+ * owns it, and closing it stops sampling. Samplers share no ids, rings or notes.
+ * Every structure has the same layout for 32-bit and 64-bit callers, in the
+ * board's byte order.
  *
  * Samples arrive in one mapped ring per CPU. What they refer to (images and
  * mappings) is rare and is worked out in process context, so it arrives apart,
@@ -35,6 +36,7 @@
 #define TICKPROF_ABI_MAJOR 2
 #define TICKPROF_ABI_MINOR 0
 
+#define TICKPROF_MAX_SAMPLERS 3
 #define TICKPROF_MAX_HZ 100000
 #define TICKPROF_MAX_DEPTH 1024
 #define TICKPROF_MAX_EVENTS 8
@@ -327,9 +329,29 @@ struct tickprof_pace {
 	__u64 worker_ns; /* out */
 };
 
+/*
+ * A process's totals over all its threads, past and present, without its children.
+ * The four counts wrap at the kernel's word size.
+ */
+struct tickprof_usage {
+	__u32 pid; /* in */
+	__u32 ended; /* its last thread has begun to exit */
+	__u64 cpu_ns;
+	__u64 voluntary_switches;
+	__u64 involuntary_switches;
+	__u64 minor_faults;
+	__u64 major_faults;
+};
+
 #define TICKPROF_IOC_TYPE 0xBF
 #define TICKPROF_IOC_INFO _IOR(TICKPROF_IOC_TYPE, 0x00, struct tickprof_info)
-/* Once for each open file, after any counters have been chosen. */
+/*
+ * Once for each open file, after any counters have been chosen.
+ *
+ *   EBUSY   there are TICKPROF_MAX_SAMPLERS already, or their overheads would add
+ *           up to over 1000 permille, or the boot's samples are uncollected
+ *   EEXIST  this and another both have follow_pid without CHILDREN_ONLY
+ */
 #define TICKPROF_IOC_CONFIGURE \
 	_IOWR(TICKPROF_IOC_TYPE, 0x01, struct tickprof_config)
 #define TICKPROF_IOC_START _IO(TICKPROF_IOC_TYPE, 0x02)
@@ -359,6 +381,11 @@ struct tickprof_pace {
  * on, as TICKPROF_IOC_STOP does. Otherwise they may come up to 4 s late.
  */
 #define TICKPROF_IOC_SETTLE _IO(TICKPROF_IOC_TYPE, 0x0b)
+/*
+ * Needs no sampler. The first call gives a pid, or gets ESRCH. Later ones give 0,
+ * or get EALREADY, and are answered for that process even after it has gone.
+ */
+#define TICKPROF_IOC_USAGE _IOWR(TICKPROF_IOC_TYPE, 0x0c, struct tickprof_usage)
 /*
  * The argument is a pid: from now on, sample that process and its descendants as
  * well as follow_pid's. EINVAL: there is no follow_pid, or it is for children

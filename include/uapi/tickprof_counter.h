@@ -128,13 +128,14 @@ struct tickprof_counter_set {
 	__u32 window_ns; /* SELECT: 0 for none; out: the one chosen */
 	__u32 interrupt_ns; /* SELECT, out: what one timer interrupt takes */
 	__u32 readers; /* SHARE, out: programs that have the device open */
-	__u32 reserved[4];
+	__u32 pid; /* TALLY: a process, or 0 for the caller's descendants */
+	__u32 reserved[3];
 	struct tickprof_counter counters[TICKPROF_MAX_EVENTS];
 };
 
 /* Where a tally's timer found the CPU. */
 enum tickprof_tally_part {
-	TICKPROF_TALLY_USER, /* in a descendant of the caller */
+	TICKPROF_TALLY_USER, /* in a task that the set's `pid` chooses */
 	TICKPROF_TALLY_KERNEL, /* the same, in kernel mode */
 	TICKPROF_TALLY_OTHER,
 	TICKPROF_NR_TALLY_PARTS
@@ -186,7 +187,10 @@ struct tickprof_shared_reading {
 /* Before TICKPROF_IOC_CONFIGURE. */
 #define TICKPROF_IOC_COUNTER_SELECT \
 	_IOWR(TICKPROF_IOC_TYPE, 0x21, struct tickprof_counter_set)
-/* Returns a descriptor. Each read() gives a struct tickprof_tally. */
+/*
+ * Returns a descriptor. Each read() gives a struct tickprof_tally. The set may be
+ * empty. ESRCH: there is no process `pid`.
+ */
 #define TICKPROF_IOC_COUNTER_TALLY \
 	_IOWR(TICKPROF_IOC_TYPE, 0x22, struct tickprof_counter_set)
 /*

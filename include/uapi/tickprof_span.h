@@ -41,7 +41,8 @@ enum tickprof_span_detail {
 struct tickprof_span_config {
 	__u32 kind; /* enum tickprof_span_kind */
 	__u32 flags;
-	__u32 reserved[6];
+	__u32 pid; /* in place of that flag: only those of this process */
+	__u32 reserved[5];
 };
 
 struct tickprof_span_row {
@@ -70,6 +71,7 @@ struct tickprof_spans {
  *   ENOTTY      the driver was built without spans
  *   EOPNOTSUPP  the kernel has no tracepoints
  *   ENOENT      it lacks those of this kind
+ *   ESRCH       there is no process `pid`
  */
 #define TICKPROF_IOC_SPANS \
 	_IOW(TICKPROF_IOC_TYPE, 0x30, struct tickprof_span_config)

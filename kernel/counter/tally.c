@@ -35,7 +35,7 @@ struct tally {
 	struct hlist_node hotplug;
 	struct tp_counter_set set;
 	struct tally_cpu __percpu *cpus;
-	struct pid *ancestor;
+	struct tp_subject subject;
 	/* Taken with the first reading, since a CPU may be slow to start. */
 	u64 start_ns;
 	u64 first_wraps[TICKPROF_MAX_EVENTS];
@@ -66,7 +66,7 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 	struct pt_regs *regs = get_irq_regs();
 	bool user = regs && user_mode(regs);
 
-	if (tp_current_descends_from(cpu->tally->ancestor))
+	if (tp_subject_has_current(&cpu->tally->subject))
 		part = user ? TICKPROF_TALLY_USER : TICKPROF_TALLY_KERNEL;
 	cpu->samples[part]++;
 	credit(cpu, part, user);
@@ -186,7 +186,7 @@ static void free_tally(struct tally *tally)
 	if (!hlist_unhashed(&tally->hotplug))
 		cpuhp_state_remove_instance(hotplug_state, &tally->hotplug);
 	tp_counter_set_put(&tally->set);
-	put_pid(tally->ancestor);
+	put_pid(tally->subject.process);
 	free_percpu(tally->cpus);
 	kfree(tally);
 }
@@ -207,9 +207,10 @@ static int start_tally(struct tally *tally,
 		       struct tickprof_counter_set *request)
 {
 	unsigned int i;
-	int error;
+	int error = tp_subject_choose(&tally->subject, request->pid);
 
-	tally->ancestor = get_pid(task_tgid(current));
+	if (error)
+		return error;
 	tally->cpus = alloc_percpu(struct tally_cpu);
 	if (!tally->cpus)
 		return -ENOMEM;

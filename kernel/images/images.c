@@ -5,8 +5,9 @@
 #include "kernel/images/text.h"
 
 /* Each part may queue work for, or post notes to, those that follow it. */
-static void destroy_parts(struct tp_images *images)
+void tp_images_destroy(struct tp_images *images)
 {
+	tp_modules_destroy(images->modules);
 	tp_maps_destroy(images->maps);
 	tp_files_destroy(images->files);
 	tp_layouts_destroy(images->layouts);
@@ -17,23 +18,18 @@ int tp_images_init(struct tp_images *images, struct workqueue_struct *workers,
 		   wait_queue_head_t *wait)
 {
 	struct tp_registry *registry = &images->registry;
-	int error = -ENOMEM;
 
 	tp_registry_init(registry, workers, wait);
 	images->files = tp_files_create(registry);
 	images->layouts = tp_layouts_create();
 	images->maps = tp_maps_create(registry, images->files, images->layouts);
-	if (images->files && images->layouts && images->maps)
-		error = tp_text_watch(registry);
-	if (error)
-		destroy_parts(images);
-	return error;
-}
-
-void tp_images_destroy(struct tp_images *images)
-{
-	tp_modules_unwatch();
-	destroy_parts(images);
+	if (images->files && images->layouts && images->maps &&
+	    !tp_text_post(registry))
+		images->modules = tp_modules_create(registry);
+	if (images->modules)
+		return 0;
+	tp_images_destroy(images);
+	return -ENOMEM;
 }
 
 void tp_images_init_space(struct tp_images *images, struct tp_space *space)
@@ -48,6 +44,6 @@ void tp_images_sync(struct tp_images *images)
 	/* Mappings first: they can bring new files to light. */
 	tp_maps_sync(images->maps);
 	tp_files_sync(images->files);
-	tp_modules_sync();
+	tp_modules_sync(images->modules);
 	WRITE_ONCE(images->registry.notes.round_is_due, false);
 }

@@ -12,11 +12,12 @@ struct tp_images {
 	struct tp_files *files;
 	struct tp_layouts *layouts;
 	struct tp_maps *maps;
+	struct tp_modules *modules;
 };
 
 /*
- * `images` is all zeros, and no other is in use. It borrows `workers`, and
- * wakes `wait` when a round is due. A failure leaves nothing to destroy.
+ * `images` is all zeros. It borrows `workers`, and wakes `wait` when a
+ * round is due. A failure leaves nothing to destroy.
  */
 int tp_images_init(struct tp_images *images, struct workqueue_struct *workers,
 		   wait_queue_head_t *wait);

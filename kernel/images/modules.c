@@ -40,33 +40,28 @@ struct table {
 	} entries[];
 };
 
-static void post_in_worker(struct work_struct *work)
-{
-	tp_modules_sync();
-}
-
-/* Static, because tp_kernel_frame() takes no context. One registry watches. */
-static struct tp_registry *watcher;
-static struct table __rcu *regions;
-static DEFINE_MUTEX(regions_lock);
-static DECLARE_WORK(posting, post_in_worker);
-
-/* BPF programs, trampolines and the like have no file: they share one frame. */
-static struct region generated = {
-	.image = TP_IMAGE_GENERATED,
-	.flags = TICKPROF_IMAGE_GENERATED,
-	.name = "[generated]",
+struct tp_modules {
+	struct tp_registry *registry;
+	struct table __rcu *regions;
+	struct mutex lock; /* for changes to the regions, and posting them */
+	struct work_struct posting;
+	struct notifier_block notifier;
+	/* BPF programs, trampolines and the like have no file: they share one frame. */
+	struct region generated;
 };
 
-static struct table *locked_table(void)
+DEFINE_PER_CPU(struct tp_modules *, tp_selected_modules);
+
+static struct table *locked_table(struct tp_modules *modules)
 {
-	return rcu_dereference_protected(regions,
-					 lockdep_is_held(&regions_lock));
+	return rcu_dereference_protected(modules->regions,
+					 lockdep_is_held(&modules->lock));
 }
 
-static struct region *region_at(unsigned long address)
+static struct region *region_at(struct tp_modules *modules,
+				unsigned long address)
 {
-	const struct table *table = rcu_dereference_sched(regions);
+	const struct table *table = rcu_dereference_sched(modules->regions);
 	unsigned int low = 0, high = table ? table->count : 0;
 
 	while (low < high) {
@@ -85,7 +80,7 @@ static struct region *region_at(unsigned long address)
 
 bool tp_module_has_text(unsigned long address)
 {
-	return region_at(address);
+	return region_at(__this_cpu_read(tp_selected_modules), address);
 }
 
 static void mark_hit(struct region *region, unsigned long offset)
@@ -96,7 +91,8 @@ static void mark_hit(struct region *region, unsigned long offset)
 
 u64 tp_module_frame(unsigned long address)
 {
-	struct region *region = region_at(address);
+	struct tp_modules *modules = __this_cpu_read(tp_selected_modules);
+	struct region *region = region_at(modules, address);
 	unsigned long offset = 0;
 
 	if (region) {
@@ -106,7 +102,7 @@ u64 tp_module_frame(unsigned long address)
 		if (offset)
 			mark_hit(region, offset - 1);
 	} else {
-		region = &generated;
+		region = &modules->generated;
 	}
 	if (unlikely(!test_bit(REGION_HIT, &region->state))) {
 		set_bit(REGION_HIT, &region->state);
@@ -115,12 +111,13 @@ u64 tp_module_frame(unsigned long address)
 		 * need. It leaves the note to tp_modules_sync().
 		 */
 		if (hardirq_count())
-			queue_work(watcher->workers, &posting);
+			queue_work(modules->registry->workers,
+				   &modules->posting);
 	}
 	return (u64)region->image << TICKPROF_FRAME_IMAGE_SHIFT | offset;
 }
 
-static void post_if_hit(struct region *region)
+static void post_if_hit(struct tp_modules *modules, struct region *region)
 {
 	struct tickprof_image image = {
 		.header.flags = region->flags,
@@ -132,36 +129,43 @@ static void post_if_hit(struct region *region)
 
 	if (test_bit(REGION_HIT, &region->state) &&
 	    !test_bit(REGION_POSTED, &region->state) &&
-	    !tp_notes_full(&watcher->notes) &&
-	    !tp_notes_post_image(&watcher->notes, &image, region->name)) {
+	    !tp_notes_full(&modules->registry->notes) &&
+	    !tp_notes_post_image(&modules->registry->notes, &image,
+				 region->name)) {
 		set_bit(REGION_POSTED, &region->state);
 		/* The reader must look in /sys while the module is loaded. */
-		tp_notes_call_reader(&watcher->notes);
+		tp_notes_call_reader(&modules->registry->notes);
 	}
 }
 
-void tp_modules_sync(void)
+void tp_modules_sync(struct tp_modules *modules)
 {
 	struct table *table;
 	unsigned int i;
 
-	mutex_lock(&regions_lock);
-	table = locked_table();
+	mutex_lock(&modules->lock);
+	table = locked_table(modules);
 	for (i = 0; table && i < table->count; i++)
 		if (table->entries[i].region)
-			post_if_hit(table->entries[i].region);
-	post_if_hit(&generated);
-	mutex_unlock(&regions_lock);
+			post_if_hit(modules, table->entries[i].region);
+	post_if_hit(modules, &modules->generated);
+	mutex_unlock(&modules->lock);
 }
 
-int tp_modules_name(struct tickprof_name_query *query)
+static void post_in_worker(struct work_struct *work)
+{
+	tp_modules_sync(container_of(work, struct tp_modules, posting));
+}
+
+int tp_modules_name(struct tp_modules *modules,
+		    struct tickprof_name_query *query)
 {
 	int error = -ENOENT;
 	struct table *table;
 	unsigned int i;
 
-	mutex_lock(&regions_lock);
-	table = locked_table();
+	mutex_lock(&modules->lock);
+	table = locked_table(modules);
 	for (i = 0; table && i < table->count; i++) {
 		const struct region *region = table->entries[i].region;
 
@@ -169,13 +173,14 @@ int tp_modules_name(struct tickprof_name_query *query)
 			error = tp_symbol_find(region->start, region->size,
 					       query);
 	}
-	mutex_unlock(&regions_lock);
+	mutex_unlock(&modules->lock);
 	return error;
 }
 
 #ifdef CONFIG_MODULES
 
-static void post_symbol(const struct tickprof_name_query *found)
+static void post_symbol(struct tp_modules *modules,
+			const struct tickprof_name_query *found)
 {
 	size_t length = strlen(found->name);
 	struct tickprof_symbol *note =
@@ -187,15 +192,17 @@ static void post_symbol(const struct tickprof_name_query *found)
 	note->offset = found->offset;
 	note->size = found->size;
 	memcpy(note->name, found->name, length);
-	tp_notes_post(&watcher->notes, note);
+	tp_notes_post(&modules->registry->notes, note);
 }
 
-static void post_hit_symbols(const struct region *region)
+static void post_hit_symbols(struct tp_modules *modules,
+			     const struct region *region)
 {
 	struct tickprof_name_query query = { .image = region->image };
 	unsigned long offset = 0;
 
-	while (offset < region->size && !tp_notes_full(&watcher->notes)) {
+	while (offset < region->size &&
+	       !tp_notes_full(&modules->registry->notes)) {
 		query.offset = offset;
 		if (!test_bit(offset / HIT_BYTES, region->hits)) {
 			offset = ALIGN(offset + 1, HIT_BYTES);
@@ -203,16 +210,17 @@ static void post_hit_symbols(const struct region *region)
 					  &query)) {
 			offset += 2; /* no instruction set aligns to less */
 		} else {
-			post_symbol(&query);
+			post_symbol(modules, &query);
 			offset = query.offset + query.size;
 		}
 	}
 }
 
 /* The entry of a module's lasting or init text, or NULL. */
-static struct region **find_region(const struct module *module, u16 flags)
+static struct region **find_region(struct tp_modules *modules,
+				   const struct module *module, u16 flags)
 {
-	struct table *table = locked_table();
+	struct table *table = locked_table(modules);
 	unsigned int i;
 
 	for (i = 0; table && i < table->count; i++) {
@@ -232,9 +240,9 @@ static void append(struct table *table, struct region *region)
 	table->entries[table->count++].region = region;
 }
 
-static int insert_region(struct region *region)
+static int insert_region(struct tp_modules *modules, struct region *region)
 {
-	struct table *old = locked_table();
+	struct table *old = locked_table(modules);
 	unsigned int count = old ? old->count : 0, i;
 	struct table *table =
 		kzalloc(struct_size(table, entries, count + 1), GFP_KERNEL);
@@ -253,21 +261,22 @@ static int insert_region(struct region *region)
 	}
 	if (region)
 		append(table, region);
-	rcu_assign_pointer(regions, table);
+	rcu_assign_pointer(modules->regions, table);
 	if (old)
 		kfree_rcu(old, rcu);
 	return 0;
 }
 
 /* On failure, the module's samples count as generated code. */
-static void add_region(const struct module *module, u16 flags)
+static void add_region(struct tp_modules *modules, const struct module *module,
+		       u16 flags)
 {
 	unsigned long start;
 	unsigned long size = tp_module_text(module, flags, &start);
 	size_t words = BITS_TO_LONGS(DIV_ROUND_UP(size, HIT_BYTES));
 	struct region *region;
 
-	if (!size || find_region(module, flags))
+	if (!size || find_region(modules, module, flags))
 		return;
 	region = kvzalloc(struct_size(region, hits, words), GFP_KERNEL);
 	if (!region)
@@ -276,16 +285,17 @@ static void add_region(const struct module *module, u16 flags)
 	region->size = size;
 	region->module = module;
 	region->flags = flags;
-	region->image = tp_registry_new_image(watcher);
+	region->image = tp_registry_new_image(modules->registry);
 	strscpy(region->name, module->name, sizeof(region->name));
-	if (!region->image || insert_region(region))
+	if (!region->image || insert_region(modules, region))
 		kvfree(region);
 }
 
 /* The text is about to be freed, and with it the names of its functions. */
-static void remove_region(const struct module *module, u16 flags)
+static void remove_region(struct tp_modules *modules,
+			  const struct module *module, u16 flags)
 {
-	struct region **entry = find_region(module, flags);
+	struct region **entry = find_region(modules, module, flags);
 	struct region *region;
 
 	if (!entry)
@@ -293,35 +303,33 @@ static void remove_region(const struct module *module, u16 flags)
 	region = *entry;
 	WRITE_ONCE(*entry, NULL);
 	synchronize_rcu();
-	post_if_hit(region);
+	post_if_hit(modules, region);
 	if (IS_ENABLED(CONFIG_KALLSYMS) &&
 	    test_bit(REGION_POSTED, &region->state))
-		post_hit_symbols(region);
+		post_hit_symbols(modules, region);
 	kvfree(region);
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *data)
 {
+	struct tp_modules *modules =
+		container_of(block, struct tp_modules, notifier);
 	const struct module *module = data;
 
-	mutex_lock(&regions_lock);
+	mutex_lock(&modules->lock);
 	if (state == MODULE_STATE_COMING)
-		add_region(module, TICKPROF_IMAGE_INIT);
+		add_region(modules, module, TICKPROF_IMAGE_INIT);
 	else
-		remove_region(module, TICKPROF_IMAGE_INIT);
+		remove_region(modules, module, TICKPROF_IMAGE_INIT);
 	/* LIVE adds a module that was already loading when the watch began. */
 	if (state == MODULE_STATE_GOING)
-		remove_region(module, 0);
+		remove_region(modules, module, 0);
 	else
-		add_region(module, 0);
-	mutex_unlock(&regions_lock);
+		add_region(modules, module, 0);
+	mutex_unlock(&modules->lock);
 	return NOTIFY_DONE;
 }
-
-static struct notifier_block module_notifier = {
-	.notifier_call = module_changed,
-};
 
 /* Takes a reference on up to `room` modules, and counts all the entries. */
 static unsigned int pin_modules(struct kset *set, struct module **pinned,
@@ -346,71 +354,78 @@ static unsigned int pin_modules(struct kset *set, struct module **pinned,
 	return count;
 }
 
-/* The list of modules is private, but the one behind /sys/module is not. */
-static int add_loaded_modules(void)
+/*
+ * Adds the modules that come from now on, and those that are loaded already. The
+ * list of those is private, but the one behind /sys/module is not.
+ */
+static int watch_modules(struct tp_modules *modules)
 {
 	struct kset *set = tp_module_kset();
 	struct module **pinned;
 	unsigned int room, i;
+	int error;
 
-	if (!set)
-		return 0;
+	modules->notifier.notifier_call = module_changed;
+	error = register_module_notifier(&modules->notifier);
+	if (error || !set)
+		return error;
 	/* Entries added from here on are the notifier's. */
 	room = pin_modules(set, NULL, 0);
 	pinned = kcalloc(room, sizeof(*pinned), GFP_KERNEL);
 	if (!pinned)
 		return -ENOMEM;
 	pin_modules(set, pinned, room);
-	mutex_lock(&regions_lock);
+	mutex_lock(&modules->lock);
 	for (i = 0; i < room; i++) {
 		if (pinned[i])
-			add_region(pinned[i], 0);
+			add_region(modules, pinned[i], 0);
 		module_put(pinned[i]);
 	}
-	mutex_unlock(&regions_lock);
+	mutex_unlock(&modules->lock);
 	kfree(pinned);
 	return 0;
 }
 
 #else
 
-static struct notifier_block module_notifier;
-
-static int add_loaded_modules(void)
+static int watch_modules(struct tp_modules *modules)
 {
 	return 0;
 }
 
 #endif
 
-int tp_modules_watch(struct tp_registry *registry)
+struct tp_modules *tp_modules_create(struct tp_registry *registry)
 {
-	int error;
+	struct tp_modules *modules = kzalloc(sizeof(*modules), GFP_KERNEL);
 
-	watcher = registry;
-	generated.state = 0;
-	error = register_module_notifier(&module_notifier);
-	if (error)
-		return error;
-	error = add_loaded_modules();
-	if (error)
-		tp_modules_unwatch();
-	return error;
+	if (!modules)
+		return NULL;
+	modules->registry = registry;
+	mutex_init(&modules->lock);
+	INIT_WORK(&modules->posting, post_in_worker);
+	modules->generated.image = TP_IMAGE_GENERATED;
+	modules->generated.flags = TICKPROF_IMAGE_GENERATED;
+	strscpy(modules->generated.name, "[generated]",
+		sizeof(modules->generated.name));
+	if (!watch_modules(modules))
+		return modules;
+	tp_modules_destroy(modules);
+	return NULL;
 }
 
-void tp_modules_unwatch(void)
+void tp_modules_destroy(struct tp_modules *modules)
 {
 	struct table *table;
 	unsigned int i;
 
-	unregister_module_notifier(&module_notifier);
-	cancel_work_sync(&posting);
-	mutex_lock(&regions_lock);
-	table = locked_table();
-	RCU_INIT_POINTER(regions, NULL);
-	mutex_unlock(&regions_lock);
+	if (!modules)
+		return;
+	unregister_module_notifier(&modules->notifier);
+	cancel_work_sync(&modules->posting);
+	table = rcu_dereference_protected(modules->regions, true);
 	for (i = 0; table && i < table->count; i++)
 		kvfree(table->entries[i].region);
 	kfree(table);
-	watcher = NULL;
+	kfree(modules);
 }

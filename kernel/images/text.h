@@ -4,9 +4,12 @@
 #define TP_IMAGES_TEXT_H
 
 #include <linux/compiler.h>
+#include <linux/percpu.h>
 #include <linux/types.h>
 
 #include "kernel/images/registry.h"
+
+struct tp_modules;
 
 /* vmlinux.c */
 
@@ -15,24 +18,38 @@ extern unsigned long tp_text_start;
 extern unsigned long tp_text_size;
 
 void tp_text_init(void);
-/* Posts the kernel's image note, and calls tp_modules_watch(). */
-int tp_text_watch(struct tp_registry *registry);
+/* Posts the kernel's image note. */
+int tp_text_post(struct tp_registry *registry);
 /* TICKPROF_IOC_NAME, on a copy of its argument. */
-int tp_text_name(struct tickprof_name_query *query);
+int tp_text_name(struct tp_modules *modules, struct tickprof_name_query *query);
 
 /*
  * modules.c. Each text region of each load is an image of its own, so a module
- * that reuses an address never gets another's samples.
+ * that reuses an address never gets another's samples. Each sampler has its own
+ * table of them, with its own image ids.
  */
 
-int tp_modules_watch(struct tp_registry *registry);
-/* Once sampling has stopped. */
-void tp_modules_unwatch(void);
+/* Returns NULL for no memory. */
+struct tp_modules *tp_modules_create(struct tp_registry *registry);
+/* Once sampling has stopped. It takes NULL. */
+void tp_modules_destroy(struct tp_modules *modules);
 /* Posts the notes for all regions that have been hit. */
-void tp_modules_sync(void);
-int tp_modules_name(struct tickprof_name_query *query);
+void tp_modules_sync(struct tp_modules *modules);
+int tp_modules_name(struct tp_modules *modules,
+		    struct tickprof_name_query *query);
 
-/* The rest is for the timer interrupt. */
+/* The rest is for building a sample, with interrupts off. */
+
+DECLARE_PER_CPU(struct tp_modules *, tp_selected_modules);
+
+/*
+ * Chooses the table for the calls below, until interrupts are on again. So no
+ * architecture's walk has to carry it.
+ */
+static inline void tp_modules_select(struct tp_modules *modules)
+{
+	__this_cpu_write(tp_selected_modules, modules);
+}
 
 bool tp_module_has_text(unsigned long address);
 /* Also marks the address as hit, so that its region gets a note. */

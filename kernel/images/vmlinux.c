@@ -97,7 +97,7 @@ u64 tp_kernel_frame(unsigned long address)
 	return tp_module_frame(address);
 }
 
-int tp_text_watch(struct tp_registry *registry)
+int tp_text_post(struct tp_registry *registry)
 {
 	struct tickprof_image kernel = {
 		.id = TP_IMAGE_KERNEL,
@@ -106,15 +106,14 @@ int tp_text_watch(struct tp_registry *registry)
 		.size = tp_text_size,
 	};
 
-	return tp_notes_post_image(&registry->notes, &kernel, "[kernel]") ?:
-		       tp_modules_watch(registry);
+	return tp_notes_post_image(&registry->notes, &kernel, "[kernel]");
 }
 
-int tp_text_name(struct tickprof_name_query *query)
+int tp_text_name(struct tp_modules *modules, struct tickprof_name_query *query)
 {
 	if (!IS_ENABLED(CONFIG_KALLSYMS))
 		return -EOPNOTSUPP;
 	if (query->image == TP_IMAGE_KERNEL)
 		return tp_symbol_find(tp_text_start, tp_text_size, query);
-	return tp_modules_name(query);
+	return tp_modules_name(modules, query);
 }

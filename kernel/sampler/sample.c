@@ -4,6 +4,7 @@
 #include "kernel/compat/compat.h"
 #include "kernel/counter/events.h"
 #include "kernel/images/file.h"
+#include "kernel/images/text.h"
 #include "kernel/sampler/sample.h"
 
 /* So many stack copies are worth a round of the reader's at once. */
@@ -193,6 +194,7 @@ u32 tp_draft_complete(struct tp_writer *writer, struct pt_regs *regs,
 	sample->maps = 0;
 	sample->nr_shared = 0;
 	writer->space.task = draft->stack.task;
+	tp_modules_select(writer->modules);
 	tp_interrupt_rcu_lock();
 	describe_task(&writer->space, &sample->task);
 

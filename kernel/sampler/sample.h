@@ -31,6 +31,7 @@ struct tp_writer {
 	struct tp_buffers *buffers;
 	struct tp_events *events; /* may be NULL */
 	struct tp_walker *walker;
+	struct tp_modules *modules;
 
 	struct tp_space space;
 };

@@ -8,7 +8,29 @@
 #include "kernel/sampler/sampler.h"
 #include "kernel/stack/walk.h"
 
-static atomic_t sampler_exists;
+#define WHOLE_CPU_PERMILLE 1000
+
+/* Of the samplers that exist. */
+static atomic_t nr_samplers, claimed_permille;
+
+/*
+ * Each sampler throttles only itself, so their budgets must fit one CPU together.
+ * The boot's claims it all: nobody should overlook that its samples are waiting.
+ * free_sampler() undoes this, even after a failure.
+ */
+static int claim_room(struct tp_sampler *sampler)
+{
+	const struct tickprof_config *config = &sampler->settings.config;
+	int count = atomic_inc_return(&nr_samplers), permille;
+
+	sampler->permille = config->flags & TICKPROF_CONFIG_BOOT ?
+				    WHOLE_CPU_PERMILLE :
+				    config->max_overhead_permille;
+	permille = atomic_add_return(sampler->permille, &claimed_permille);
+	return count > TICKPROF_MAX_SAMPLERS || permille > WHOLE_CPU_PERMILLE ?
+		       -EBUSY :
+		       0;
+}
 
 static u64 end_for_new_run(const struct tickprof_config *config)
 {
@@ -148,7 +170,7 @@ static int create_parts(struct tp_sampler *sampler)
 {
 	struct tickprof_config *config = &sampler->settings.config;
 	struct tp_walker *walker;
-	int error = find_followed(sampler);
+	int error = claim_room(sampler) ?: find_followed(sampler);
 
 	if (error)
 		return error;
@@ -189,6 +211,7 @@ static void connect_cpu(struct tp_sampler *sampler, struct tp_cpu *cpu,
 	writer->buffers = &sampler->buffers;
 	writer->events = events;
 	writer->walker = sampler->walker;
+	writer->modules = sampler->images.modules;
 	/* The boot's rings are read from their start, perhaps more than once. */
 	tp_thinning_init(&cpu->thinning, &writer->buffer.ring,
 			 !(settings->config.flags & TICKPROF_CONFIG_BOOT),
@@ -207,11 +230,15 @@ static void free_sampler(struct tp_sampler *sampler)
 	free_percpu(sampler->timers.cpus);
 	tp_walker_destroy(sampler->walker);
 	tp_family_release(&sampler->followed);
+	if (sampler->permille) {
+		atomic_sub(sampler->permille, &claimed_permille);
+		atomic_dec(&nr_samplers);
+	}
 	kfree(sampler);
 }
 
-static struct tp_sampler *new_sampler(const struct tickprof_config *asked,
-				      struct tp_events *events)
+struct tp_sampler *tp_sampler_create(const struct tickprof_config *asked,
+				     struct tp_events *events)
 {
 	struct tp_sampler *sampler = kzalloc(sizeof(*sampler), GFP_KERNEL);
 	unsigned int number;
@@ -235,24 +262,10 @@ static struct tp_sampler *new_sampler(const struct tickprof_config *asked,
 	return sampler;
 }
 
-struct tp_sampler *tp_sampler_create(const struct tickprof_config *asked,
-				     struct tp_events *events)
-{
-	struct tp_sampler *sampler;
-
-	if (atomic_xchg(&sampler_exists, 1))
-		return ERR_PTR(-EBUSY);
-	sampler = new_sampler(asked, events);
-	if (IS_ERR(sampler))
-		atomic_set_release(&sampler_exists, 0);
-	return sampler;
-}
-
 void tp_sampler_destroy(struct tp_sampler *sampler)
 {
 	unregister_pm_notifier(&sampler->power);
 	tp_sampler_run(sampler, false);
 	tp_images_destroy(&sampler->images);
 	free_sampler(sampler);
-	atomic_set_release(&sampler_exists, 0);
 }

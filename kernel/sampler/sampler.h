@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The sampler, with one set of settings. At most one exists. It knows nothing
+ * A sampler, with one set of settings. A few may run at once. It knows nothing
  * of the device and needs no reader: whoever creates it can start it, and
  * samples and notes wait until someone collects them.
  *
@@ -23,6 +23,7 @@
 
 struct tp_sampler {
 	struct tp_sampler_settings settings;
+	int permille; /* of a CPU, that it has claimed; 0 before that */
 	struct tp_family followed; /* with no ancestor: every task */
 	struct workqueue_struct *workers;
 	struct tp_walker *walker;
@@ -39,8 +40,8 @@ struct tp_sampler {
 };
 
 /*
- * Borrows `events`, which may be NULL. Returns an ERR_PTR on failure: -EBUSY if
- * there is a sampler already.
+ * Borrows `events`, which may be NULL. Returns an ERR_PTR on failure, as for
+ * TICKPROF_IOC_CONFIGURE.
  */
 struct tp_sampler *tp_sampler_create(const struct tickprof_config *asked,
 				     struct tp_events *events);

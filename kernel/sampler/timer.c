@@ -24,6 +24,16 @@
 #define COST_SHIFT 10
 
 static enum cpuhp_state hotplug_state;
+static atomic_t nr_running; /* samplers whose timers are on */
+
+/* A CPU's last sample, kept only while several samplers run. */
+struct last_sample {
+	const struct tp_cpu *taker; /* only ever compared */
+	u64 ended_ns;
+	enum tickprof_context context;
+};
+
+static DEFINE_PER_CPU(struct last_sample, last_samples);
 
 /* The context of the code that was interrupted. */
 static enum tickprof_context context_of(struct pt_regs *regs)
@@ -296,17 +306,54 @@ static enum hrtimer_restart watcher_fired(struct hrtimer *watcher)
 	return HRTIMER_NORESTART;
 }
 
+/*
+ * A sample that had to wait for another sampler's is late through no fault of the
+ * program. Both interrupted the same instruction, so it takes the other's verdict
+ * on whether interrupts were off there.
+ */
+static noinline const struct last_sample *find_sample_ahead(struct tp_cpu *cpu)
+{
+	const struct last_sample *last = this_cpu_ptr(&last_samples);
+
+	if (last->taker == cpu ||
+	    last->ended_ns <=
+		    (u64)ktime_to_ns(hrtimer_get_expires(&cpu->timer)))
+		return NULL;
+	return last;
+}
+
+static noinline void note_last_sample(const struct tp_cpu *cpu,
+				      enum tickprof_context context)
+{
+	struct last_sample *last = this_cpu_ptr(&last_samples);
+
+	last->taker = cpu;
+	last->context = context;
+	last->ended_ns = ktime_get_ns();
+}
+
+static bool has_company(void)
+{
+	return unlikely(atomic_read(&nr_running) > 1);
+}
+
 static enum tickprof_context choose_context(struct tp_cpu *cpu,
 					    const struct tp_arrival *arrival)
 {
+	const struct last_sample *ahead =
+		has_company() ? find_sample_ahead(cpu) : NULL;
 	enum tickprof_context context = context_of(arrival->regs);
 	bool idle = context == TICKPROF_CONTEXT_IDLE;
 	bool off;
 
-	if (unlikely(awaits_high_res(cpu->settings)))
+	if (ahead) {
+		off = ahead->context == TICKPROF_CONTEXT_IRQS_OFF;
+		tp_lateness_resume(&cpu->lateness, &cpu->timer, arrival->now);
+	} else if (unlikely(awaits_high_res(cpu->settings))) {
 		off = !idle && arrival->delay_ns > 2 * TICK_NSEC;
-	else
+	} else {
 		off = tp_interrupts_were_off(&cpu->lateness, arrival, idle);
+	}
 	return off ? TICKPROF_CONTEXT_IRQS_OFF : context;
 }
 
@@ -334,6 +381,8 @@ static enum hrtimer_restart sample_now(struct tp_cpu *cpu, u64 now)
 	take_if_followed(cpu, arrival.regs, now, arrival.periods, context);
 	if (unlikely(!--cpu->until_timed))
 		measure_cost(cpu, now);
+	if (has_company())
+		note_last_sample(cpu, context);
 
 	if (context != TICKPROF_CONTEXT_IDLE) {
 		cpu->idle_run = 0;
@@ -447,12 +496,17 @@ static int stop_cpu(unsigned int number, struct hlist_node *node)
 
 int tp_timers_start(struct tp_timers *timers)
 {
-	return cpuhp_state_add_instance(hotplug_state, &timers->hotplug);
+	int error = cpuhp_state_add_instance(hotplug_state, &timers->hotplug);
+
+	if (!error)
+		atomic_inc(&nr_running);
+	return error;
 }
 
 void tp_timers_stop(struct tp_timers *timers)
 {
 	cpuhp_state_remove_instance(hotplug_state, &timers->hotplug);
+	atomic_dec(&nr_running);
 }
 
 void tp_timers_pace(struct tp_timers *timers, struct tickprof_pace *pace)

@@ -28,7 +28,7 @@ static void free_spans(struct tp_spans *spans)
 			kvfree(spans->cpus[cpu]);
 	kfree(spans->cpus);
 	kvfree(spans->tasks);
-	put_pid(spans->ancestor);
+	put_pid(spans->subject.process);
 	kfree(spans);
 }
 
@@ -96,12 +96,13 @@ long tp_spans_ioctl(void __user *argument)
 {
 	struct tickprof_span_config config;
 	struct tp_spans *spans;
-	int result;
+	int result = 0;
 
 	if (copy_from_user(&config, argument, sizeof(config)))
 		return -EFAULT;
 	if (config.kind >= TICKPROF_NR_SPAN_KINDS ||
 	    (config.flags & ~TICKPROF_SPANS_CHILDREN_ONLY) ||
+	    (config.flags && config.pid) ||
 	    memchr_inv(config.reserved, 0, sizeof(config.reserved)))
 		return -EINVAL;
 	spans = kzalloc(sizeof(*spans), GFP_KERNEL);
@@ -109,9 +110,10 @@ long tp_spans_ioctl(void __user *argument)
 		return -ENOMEM;
 	mutex_init(&spans->mutex);
 	tp_spans_observe_vm(spans);
-	if (config.flags & TICKPROF_SPANS_CHILDREN_ONLY)
-		spans->ancestor = get_pid(task_tgid(current));
-	result = alloc_tables(spans, kinds[config.kind].per_task);
+	if (config.pid || config.flags & TICKPROF_SPANS_CHILDREN_ONLY)
+		result = tp_subject_choose(&spans->subject, config.pid);
+	if (!result)
+		result = alloc_tables(spans, kinds[config.kind].per_task);
 	if (!result)
 		result = tp_spans_attach(spans, kinds[config.kind].hooks);
 	spans->start_ns = ktime_get_ns();

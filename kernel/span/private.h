@@ -8,6 +8,7 @@
 #include "include/uapi/tickprof_span.h"
 #include "kernel/arch/kvm.h"
 #include "kernel/compat/compat.h"
+#include "kernel/task/family.h"
 
 #define TP_SPAN_ROW_BITS 8
 #define TP_SPAN_TASK_BITS 11
@@ -48,7 +49,7 @@ struct tp_attachment {
 struct tp_spans {
 	struct tp_vm_observer
 		vm; /* first: to KVM's probes, it is all there is */
-	struct pid *ancestor; /* NULL for all tasks */
+	struct tp_subject subject; /* with no process: all tasks */
 	struct tp_task_span *tasks; /* NULL for kinds that need none */
 	struct tp_attachment attachments[TP_SPAN_MAX_HOOKS];
 	struct tp_span_cpu **cpus;

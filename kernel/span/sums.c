@@ -144,7 +144,7 @@ void tp_span_enter_task(struct tp_spans *spans, u32 reason, u16 abi)
 	struct tp_task_span *slot;
 	unsigned long flags;
 
-	if (spans->ancestor && !tp_current_descends_from(spans->ancestor))
+	if (spans->subject.process && !tp_subject_has_current(&spans->subject))
 		return;
 	/*
 	 * The task has a slot already if the kernel never ended its last span.

@@ -24,6 +24,9 @@
 #define LEAST_MARK (1UL << 30)
 #define MARK_RANGE (1UL << 29)
 
+/* A process has room for one mark, and families could overlap. */
+static atomic_t mark_is_taken;
+
 static unsigned long *mark_of(struct task_struct *task)
 {
 	return &task->signal->rlim[RLIMIT_LOCKS].rlim_cur;
@@ -61,9 +64,11 @@ bool tp_family_has(const struct tp_family *family, struct task_struct *task)
 	       descends_from(task, family->ancestor, family->mark);
 }
 
-bool tp_current_descends_from(const struct pid *ancestor)
+bool tp_subject_has_current(const struct tp_subject *subject)
 {
-	return descends_from(current, ancestor, 0);
+	if (subject->is_itself)
+		return task_tgid(current) == subject->process;
+	return descends_from(current, subject->process, 0);
 }
 
 /* fork() and setrlimit() hold the same lock. */
@@ -103,19 +108,35 @@ static struct task_struct *find_task(unsigned long pid)
 	return pid > INT_MAX ? NULL : pid_task(find_vpid(pid), PIDTYPE_PID);
 }
 
-int tp_family_follow(struct tp_family *family, u32 pid, bool children_only)
+struct pid *tp_process_find(u32 pid)
 {
 	struct task_struct *task;
+	struct pid *process;
 
-	*family = (struct tp_family){ .children_only = children_only };
 	rcu_read_lock();
 	task = find_task(pid);
-	if (task)
-		family->ancestor = get_pid(task_tgid(task));
+	process = task ? get_pid(task_tgid(task)) : NULL;
 	rcu_read_unlock();
+	return process;
+}
+
+int tp_subject_choose(struct tp_subject *subject, u32 pid)
+{
+	subject->is_itself = pid;
+	subject->process =
+		pid ? tp_process_find(pid) : get_pid(task_tgid(current));
+	return subject->process ? 0 : -ESRCH;
+}
+
+int tp_family_follow(struct tp_family *family, u32 pid, bool children_only)
+{
+	*family = (struct tp_family){ .ancestor = tp_process_find(pid),
+				      .children_only = children_only };
 	if (!family->ancestor)
 		return -ESRCH;
 	if (!children_only) {
+		if (atomic_xchg(&mark_is_taken, 1))
+			return -EEXIST;
 		family->mark = LEAST_MARK + get_random_u32() % MARK_RANGE;
 		mark_members(family);
 	}
@@ -143,7 +164,9 @@ int tp_family_adopt(const struct tp_family *family, unsigned long pid)
 
 void tp_family_release(struct tp_family *family)
 {
-	if (family->mark)
+	if (family->mark) {
 		unmark_members(family);
+		atomic_set_release(&mark_is_taken, 0);
+	}
 	put_pid(family->ancestor);
 }

@@ -74,6 +74,7 @@ static bool add_if_it_runs(struct tp_selection *selection, const char *name)
 int tp_selection_add_usual(struct tp_selection *selection,
 			   struct tp_error *error)
 {
+	selection->is_usual = true;
 	add_if_it_runs(selection, "cycles");
 	add_if_it_runs(selection, "instructions");
 	tp_vec_for_each(kind, &selection->catalog.events)

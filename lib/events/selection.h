@@ -10,8 +10,9 @@ struct tp_selection {
 	struct tp_machine machine;
 	struct tp_catalog catalog;
 	size_t count;
+	bool is_usual; /* tp_selection_add_usual() has been tried */
 	struct tp_choice choices[TICKPROF_MAX_EVENTS];
-	/* The caller sets period_ns and window_ns, and reads the results. */
+	/* The caller sets period_ns, window_ns and pid, and reads the results. */
 	struct tickprof_counter_set request;
 };
 

@@ -180,7 +180,12 @@ static int explain_refusal(const struct tickprof_config *config, int err,
 	if (err == -EBUSY)
 		return tp_fail(
 			error, err,
-			"the driver is busy with another recording; wait for it or interrupt it, or if `tickctl status` says sampling, run `tickctl stop` (after tickprof.boot=1, `tickctl record --boot`)");
+			"the driver is busy: it serves %d recordings at once, with a --max-overhead of 100 in all; end one (after tickprof.boot=1, run `tickctl record --boot`)",
+			TICKPROF_MAX_SAMPLERS);
+	if (err == -EEXIST)
+		return tp_fail(
+			error, err,
+			"only one recording or session at a time can use --pid; end the other, or record the whole system");
 	if (err == -EOPNOTSUPP && config->flags & TICKPROF_CONFIG_BOOT)
 		return tp_fail(
 			error, err,

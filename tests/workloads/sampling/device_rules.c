@@ -88,7 +88,7 @@ static void check_setup(void)
 
 	EXPECT(!CONFIGURE(fd, .hz = 0));
 	REFUSED(CONFIGURE(fd, .hz = 0), EALREADY);
-	REFUSED(CONFIGURE(other, .hz = 0), EBUSY);
+	REFUSED(CONFIGURE(other, .max_overhead_permille = 901), EBUSY);
 	EXPECT(!ioctl(other, TICKPROF_IOC_INFO, &info) &&
 	       info.abi_major == TICKPROF_ABI_MAJOR);
 	REFUSED(ioctl(fd, _IO(TICKPROF_IOC_TYPE, 0xff)), ENOTTY);
@@ -103,6 +103,40 @@ static void check_setup(void)
 	close(fd);
 	EXPECT(!CONFIGURE(other, .hz = 0));
 	close(other);
+}
+
+static void check_sharing(void)
+{
+	int fds[TICKPROF_MAX_SAMPLERS], last = open_device();
+	uint32_t self = (uint32_t)getpid();
+
+	for (int i = 0; i < TICKPROF_MAX_SAMPLERS; i++)
+		fds[i] = open_device();
+	EXPECT(!CONFIGURE(fds[0], .follow_pid = self));
+	REFUSED(CONFIGURE(last, .follow_pid = self), EEXIST);
+	for (int i = 1; i < TICKPROF_MAX_SAMPLERS; i++)
+		EXPECT(!CONFIGURE(fds[i], .follow_pid = self,
+				  .flags = TICKPROF_CONFIG_CHILDREN_ONLY));
+	REFUSED(CONFIGURE(last, .hz = 0), EBUSY);
+	close(fds[0]);
+	EXPECT(!CONFIGURE(last, .follow_pid = self));
+	for (int i = 1; i < TICKPROF_MAX_SAMPLERS; i++)
+		close(fds[i]);
+	close(last);
+}
+
+static void check_usage(void)
+{
+	struct tickprof_usage usage = { 0 };
+	int fd = open_device();
+
+	REFUSED(ioctl(fd, TICKPROF_IOC_USAGE, NULL), EFAULT);
+	REFUSED(ioctl(fd, TICKPROF_IOC_USAGE, &usage), ESRCH);
+	usage.pid = (uint32_t)getpid();
+	EXPECT(!ioctl(fd, TICKPROF_IOC_USAGE, &usage) && usage.cpu_ns &&
+	       !usage.ended);
+	REFUSED(ioctl(fd, TICKPROF_IOC_USAGE, &usage), EALREADY);
+	close(fd);
 }
 
 /* Reads all the notes, and returns the last id given to this program. */
@@ -248,6 +282,8 @@ int main(void)
 {
 	check_root_only();
 	check_setup();
+	check_sharing();
+	check_usage();
 	check_files();
 	check_late_copies();
 	check_ring();

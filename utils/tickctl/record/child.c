@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -195,6 +196,16 @@ void child_wait_for(struct child *child, struct pollfd *fds, nfds_t nr_fds,
 			return;
 		pass_signal_on(child);
 	}
+}
+
+int watch_process(uint32_t pid)
+{
+#ifdef SYS_pidfd_open
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+#else
+	errno = ENOSYS;
+	return -1;
+#endif
 }
 
 int child_wait(struct child *child)

@@ -48,6 +48,8 @@ int child_wait(struct child *child);
 /* Also returns at a CLOCK_MONOTONIC deadline, or for an event in `fds`. */
 void child_wait_for(struct child *child, struct pollfd *fds, nfds_t nr_fds,
 		    uint64_t deadline_ns);
+/* For those `fds`: readable when any process ends; -1 before Linux 5.3. */
+int watch_process(uint32_t pid);
 /* Asks the command to end, and after a while makes it. */
 void child_terminate(struct child *child);
 /* Once nothing more is to be read of it. Its CPU time then counts as ours. */

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
@@ -96,17 +95,6 @@ static int begin(struct board_recording *recording)
 	if (!options->duration_ns && !options->quiet)
 		print_note("recording; press Ctrl-C to end");
 	return 0;
-}
-
-/* Readable when the process ends; -1 before Linux 5.3. */
-static int watch_process(uint32_t pid)
-{
-#ifdef SYS_pidfd_open
-	return (int)syscall(SYS_pidfd_open, pid, 0);
-#else
-	errno = ENOSYS;
-	return -1;
-#endif
 }
 
 /* Returns whether the wait ended because that process did. 0 is no process. */

@@ -2,6 +2,7 @@
 /* `tickctl stat` for counters: totals and ratios. */
 #include <string.h>
 
+#include "utils/common/message.h"
 #include "utils/tickctl/stat/stat.h"
 
 /* With fewer samples in the command than this, its part is not worth giving. */
@@ -152,26 +153,34 @@ static void print_row(FILE *out, const struct table *table,
 	fprintf(out, "  %s\n", ratio.unit);
 }
 
+static void print_heading(const struct stat_run *run, const struct table *table)
+{
+	fprintf(run->out, "%-*s %18s  %10s", table->label_width, "Event",
+		"All tasks, exact", "Ratio");
+	if (table->has_estimates)
+		fprintf(run->out, "   %s, estimated %10s",
+			run->pid ? "Process" : "Command", "Ratio");
+	fputc('\n', run->out);
+}
+
 static void print_text(const struct stat_run *run, const struct table *table)
 {
 	char part[GROUPED_SIZE], whole[GROUPED_SIZE];
 	FILE *out = run->out;
 	bool by_sample = false, maybe_low = false;
 
-	fprintf(out, "%-*s %18s  %10s", table->label_width, "Event",
-		"All tasks, exact", "Ratio");
-	if (table->has_estimates)
-		fprintf(out, " %20s %10s", "Command, estimated", "Ratio");
-	fputc('\n', out);
+	if (table->count)
+		print_heading(run, table);
 	for (size_t i = 0; i < table->count; i++) {
 		print_row(out, table, &table->rows[i]);
 		by_sample |= table->rows[i].by_sample;
 		maybe_low |= table->rows[i].maybe_low;
 	}
-	fprintf(out, "\n%.6f s elapsed.",
+	fprintf(out, "%s%.6f s elapsed.", table->count ? "\n" : "",
 		stat_ratio(table->elapsed_ns, TP_NS_PER_S, 1));
-	if (run->command)
-		fprintf(out, " The command was running in %s of %s samples%s.",
+	if (stat_subject(run) && table->count)
+		fprintf(out, " The %s was running in %s of %s samples%s.",
+			stat_subject(run),
 			spell_grouped(table->command_samples, part),
 			spell_grouped(table->samples, whole),
 			table->has_estimates ?
@@ -184,6 +193,7 @@ static void print_text(const struct stat_run *run, const struct table *table)
 	if (maybe_low)
 		fputs("~ May be too low: interrupts were off for so long that the counter could wrap unseen.\n",
 		      out);
+	usage_print_text(run, table->elapsed_ns);
 }
 
 static void print_json_row(struct json *json, const struct table *table,
@@ -212,9 +222,9 @@ static void print_json_row(struct json *json, const struct table *table,
 	json_end_object(json);
 }
 
-static void print_json(FILE *out, const struct table *table)
+static void print_json(const struct stat_run *run, const struct table *table)
 {
-	struct json json = { .file = out, .lines = 2 };
+	struct json json = { .file = run->out, .lines = 2 };
 
 	json_begin_object(&json, NULL);
 	json_uint(&json, "elapsed_ns", table->elapsed_ns);
@@ -224,7 +234,27 @@ static void print_json(FILE *out, const struct table *table)
 	for (size_t i = 0; i < table->count; i++)
 		print_json_row(&json, table, &table->rows[i]);
 	json_end_array(&json);
+	usage_print_json(run, &json);
 	json_end_object(&json);
+}
+
+/* Returns the descriptor of the totals. */
+static int start_tally(const struct stat_run *run,
+		       struct tp_selection *selection, struct tp_error *error)
+{
+	int result = open_selection(selection, &run->events, error);
+
+	selection->request.pid = run->pid;
+	if (!result)
+		result = tp_selection_submit(selection,
+					     TICKPROF_IOC_COUNTER_TALLY, error);
+	if (result >= 0 || !selection->is_usual || !stat_subject(run))
+		return result;
+	/* No event was asked for, and the other totals need no counter. */
+	print_warning("no events: %s", error->text);
+	selection->count = 0;
+	return tp_selection_submit(selection, TICKPROF_IOC_COUNTER_TALLY,
+				   error);
 }
 
 int stat_events(struct stat_run *run, struct tp_error *error)
@@ -232,18 +262,15 @@ int stat_events(struct stat_run *run, struct tp_error *error)
 	struct tp_selection selection;
 	struct tickprof_tally tally = { 0 };
 	struct table table;
-	int result = open_selection(&selection, &run->events, error);
+	int result = start_tally(run, &selection, error);
 
-	if (!result)
-		result = tp_selection_submit(&selection,
-					     TICKPROF_IOC_COUNTER_TALLY, error);
 	if (result >= 0)
 		result = (int)stat_measure(run, result, &tally, sizeof(tally),
 					   error);
 	if (result > 0) {
 		fill_table(&table, &selection, &tally);
 		if (run->json)
-			print_json(run->out, &table);
+			print_json(run, &table);
 		else
 			print_text(run, &table);
 	}

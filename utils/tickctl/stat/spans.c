@@ -34,6 +34,7 @@ struct row {
 
 struct table {
 	struct tickprof_span_config config;
+	const char *subject; /* NULL for the whole system */
 	enum sort_key sort;
 	const struct tickprof_spans *spans;
 	TP_VEC(struct row) rows;
@@ -60,8 +61,12 @@ static int choose(const struct stat_run *run, struct table *table,
 			run->sort);
 	table->config.kind = (uint32_t)kind;
 	table->sort = (enum sort_key)sort;
-	if (run->command && !run->all_tasks &&
-	    (kind == TICKPROF_SPAN_SYSCALL || kind == TICKPROF_SPAN_KVM))
+	if (run->all_tasks ||
+	    (kind != TICKPROF_SPAN_SYSCALL && kind != TICKPROF_SPAN_KVM))
+		return 0;
+	table->subject = stat_subject(run);
+	table->config.pid = run->pid;
+	if (run->command)
 		table->config.flags = TICKPROF_SPANS_CHILDREN_ONLY;
 	return 0;
 }
@@ -156,8 +161,9 @@ static double microseconds(uint64_t ns)
 	return stat_ratio(ns, TP_NS_PER_US, 1);
 }
 
-static void print_text(FILE *out, const struct table *table)
+static void print_text(const struct stat_run *run, const struct table *table)
 {
+	FILE *out = run->out;
 	const struct tickprof_spans *spans = table->spans;
 	int width = (int)strlen("Reason");
 	char number[GROUPED_SIZE];
@@ -179,16 +185,18 @@ static void print_text(FILE *out, const struct table *table)
 			microseconds(figures[BY_MEAN]),
 			microseconds(figures[BY_MAX]));
 	}
-	fprintf(out, "\n%s %s spans of %s took %.6f s, in %.6f s elapsed.\n",
+	fprintf(out,
+		"\n%s %s spans of the %s took %.6f s, in %.6f s elapsed.\n",
 		spell_grouped(table->count, number),
 		tp_span_kind_name(table->config.kind),
-		table->config.flags ? "the command" : "the whole system",
+		table->subject ? table->subject : "whole system",
 		stat_ratio(table->total_ns, TP_NS_PER_S, 1),
 		stat_ratio(spans->elapsed_ns, TP_NS_PER_S, 1));
 	if (spans->unfinished)
 		fprintf(out,
 			"%s more began but did not end, and so had no time.\n",
 			spell_grouped(spans->unfinished, number));
+	usage_print_text(run, spans->elapsed_ns);
 }
 
 static void print_json_row(struct json *json, const struct table *table,
@@ -210,13 +218,13 @@ static void print_json_row(struct json *json, const struct table *table,
 	json_end_object(json);
 }
 
-static void print_json(FILE *out, const struct table *table)
+static void print_json(const struct stat_run *run, const struct table *table)
 {
-	struct json json = { .file = out, .lines = 2 };
+	struct json json = { .file = run->out, .lines = 2 };
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "kind", tp_span_kind_name(table->config.kind));
-	json_string(&json, "scope", table->config.flags ? "command" : "system");
+	json_string(&json, "scope", table->subject ? table->subject : "system");
 	json_uint(&json, "elapsed_ns", table->spans->elapsed_ns);
 	json_uint(&json, "count", table->count);
 	json_uint(&json, "total_ns", table->total_ns);
@@ -226,6 +234,7 @@ static void print_json(FILE *out, const struct table *table)
 	tp_vec_for_each(row, &table->rows)
 		print_json_row(&json, table, row);
 	json_end_array(&json);
+	usage_print_json(run, &json);
 	json_end_object(&json);
 }
 
@@ -246,7 +255,7 @@ static int report(const struct stat_run *run, struct table *table,
 			"%" PRIu64
 			" spans are in no row: there were too many reasons, or too many at once",
 			(uint64_t)spans->lost);
-	(run->json ? print_json : print_text)(run->out, table);
+	(run->json ? print_json : print_text)(run, table);
 	return 0;
 }
 

@@ -41,19 +41,32 @@ const char *spell_grouped(uint64_t number, char text[GROUPED_SIZE])
 	return at;
 }
 
+const char *stat_subject(const struct stat_run *run)
+{
+	if (run->command)
+		return "command";
+	return run->pid ? "process" : NULL;
+}
+
 ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
 		     struct tp_error *error)
 {
 	uint64_t deadline_ns = NO_DEADLINE;
 	ssize_t length = 0;
 
+	usage_begin(run);
 	if (run->duration_ns)
 		deadline_ns = tp_clock_ns(CLOCK_MONOTONIC) + run->duration_ns;
 	else if (!run->command)
 		print_note("measuring; Ctrl-C ends it");
 	run->status = run->command ? child_release(&run->child) : EXIT_SUCCESS;
 	if (!run->status) {
-		child_wait_for(&run->child, NULL, 0, deadline_ns);
+		if (run->pid) {
+			usage_await_process(run, deadline_ns);
+			usage_end(run);
+		} else {
+			child_wait_for(&run->child, NULL, 0, deadline_ns);
+		}
 		length = read(fd, result, size);
 	}
 	if (length < 0)
@@ -65,7 +78,7 @@ ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
 		run->status = run->child.status;
 	else
 		child_terminate(&run->child);
-	child_reap(&run->child);
+	usage_end(run);
 	return length;
 }
 
@@ -75,6 +88,9 @@ static bool arguments_agree(const struct stat_run *run,
 	if (run->spans && run->events.nr_specs)
 		print_error(
 			"--spans and --event take a run each; give one of them");
+	else if (run->pid && arguments->count)
+		print_error(
+			"--pid and a command take a run each; give one of them");
 	else if (run->sort && !run->spans)
 		print_error("--sort goes with --spans");
 	else if (arguments->has_separator && !arguments->count)
@@ -97,7 +113,8 @@ static int run_and_print(struct stat_run *run)
 	if (status)
 		return status;
 	run->status = NOT_RELEASED;
-	if (!(run->spans ? stat_spans : stat_events)(run, &error))
+	if (!(run->pid && usage_hold_process(run, &error)) &&
+	    !(run->spans ? stat_spans : stat_events)(run, &error))
 		return run->status;
 	if (run->command && run->status == NOT_RELEASED)
 		child_abandon(&run->child);
@@ -171,6 +188,9 @@ static int run_verb(void *values, const struct tp_arguments *arguments)
 
 static const struct tp_option table[] = {
 	{ TP_GROUP(event_group, offsetof(struct stat_run, events)) },
+	{ "pid", 'p', TP_NUMBER(stat_run, pid), "PID",
+	  "measure this process until it exits, in place of COMMAND",
+	  TP_LIMITS(1, INT32_MAX, "a process id") },
 	{ "spans", 0, TP_TEXT(stat_run, spans), SPAN_KINDS,
 	  "count and time each interrupt, softirq, system call or KVM exit" },
 	{ "sort", 0, TP_TEXT(stat_run, sort), SPAN_SORT_KEYS,
@@ -192,7 +212,8 @@ const struct verb stat_verb = {
 		"[--event SPEC]... [OPTION]... [-- COMMAND...]\n"
 		"       tickctl stat --spans KIND [--sort KEY] [-a] [OPTION]... [-- COMMAND...]",
 	.command.description =
-		"Prints totals for as long as COMMAND runs, or until --duration or Ctrl-C.\n",
+		"Prints totals for as long as COMMAND runs, or until --duration or Ctrl-C:\n"
+		"events or spans, and its CPU time, context switches and page faults.\n",
 	.command.examples =
 		"  tickctl stat --event instructions --event L1D_CACHE_REFILL -- gzip big.log\n"
 		"  tickctl stat --spans irq --sort max --duration 10\n",

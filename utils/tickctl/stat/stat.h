@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the two halves of `tickctl stat` share. */
+/* What the parts of `tickctl stat` share. */
 #ifndef TICKCTL_STAT_H
 #define TICKCTL_STAT_H
 
@@ -20,10 +20,13 @@ struct stat_run {
 	const char *output;
 	bool all_tasks;
 	bool json;
+	uint32_t pid; /* or 0 */
 	uint64_t duration_ns; /* or 0 */
 	char *const *command; /* or NULL */
 	FILE *out;
 	struct child child;
+	int process_fd; /* the device, which holds the process `pid` */
+	struct tickprof_usage usage; /* at the start; then the gain since */
 	int status; /* to exit with */
 };
 
@@ -37,6 +40,20 @@ int stat_spans(struct stat_run *run, struct tp_error *error);
  */
 ssize_t stat_measure(struct stat_run *run, int fd, void *result, size_t size,
 		     struct tp_error *error);
+
+/* "command" or "process"; NULL if there is neither. */
+const char *stat_subject(const struct stat_run *run);
+
+/* usage.c */
+
+int usage_hold_process(struct stat_run *run, struct tp_error *error);
+void usage_begin(struct stat_run *run);
+/* Also returns at that CLOCK_MONOTONIC time, or for a signal. */
+void usage_await_process(struct stat_run *run, uint64_t deadline_ns);
+/* With a command, once that has ended. It reaps every child. */
+void usage_end(struct stat_run *run);
+void usage_print_text(const struct stat_run *run, uint64_t elapsed_ns);
+void usage_print_json(const struct stat_run *run, struct json *json);
 
 #define GROUPED_SIZE 32
 /* "1,234,567" */
