@@ -44,8 +44,8 @@ override CFLAGS += $(if $(filter $(hot_files:=.o),$@),,$(SIZE_CFLAGS))
 # The kit sets CONTROL_CFLAGS.
 control_files = utils/% oprofile/% \
 	$(addprefix daemon/,audit/% images/% source/perf/% store/%) \
-	$(addprefix daemon/,$(addsuffix .o,agenda board budget main pacing profiler \
-		requests segment server silence unwind/files unwind/stored \
+	$(addprefix daemon/,$(addsuffix .o,agenda board budget command_line pacing \
+		profiler requests segment server silence unwind/files unwind/stored \
 		$(addprefix source/driver/,boot events names notes source))) \
 	$(addprefix lib/base/,buffer.o error.o io.o parse.o proc.o text.o vec.o) \
 	lib/unwind/go.o lib/unwind/tables/% portable/step/signal.o \

@@ -9,6 +9,8 @@ tickprofd_SOURCES = \
 	daemon/board.h \
 	daemon/budget.c \
 	daemon/budget.h \
+	daemon/command_line.c \
+	daemon/command_line.h \
 	daemon/main.c \
 	daemon/pacing.c \
 	daemon/pacing.h \

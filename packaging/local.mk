@@ -13,6 +13,15 @@ relocate = sed -e 's|/usr/bin/|$(bindir)/|g' -e 's|/etc/|$(sysconfdir)/|g'
 board-kit:
 	@+$(SHELL) $(srcdir)/packaging/kit/board-kit
 
+EXTRA_PROGRAMS = packaging/kit/tickctl packaging/kit/tickprofd
+packaging_kit_tickctl_SOURCES = packaging/kit/tickctl.c
+kit_objects = $(filter-out daemon/main.o oprofile/control/main.o, \
+	$(tickctl_OBJECTS) $(tickprofd_OBJECTS))
+packaging_kit_tickctl_LDADD = $(kit_objects) $(board_ldadd)
+packaging_kit_tickctl_DEPENDENCIES = $(packaging_kit_tickctl_LDADD)
+packaging_kit_tickctl_LDFLAGS = $(tickprofd_LDFLAGS)
+packaging_kit_tickprofd_SOURCES = packaging/kit/tickprofd.c
+
 install-dkms:
 	$(MKDIR_P) "$(DESTDIR)$(dkmsdir)"
 	for file in $$($(SHELL) $(srcdir)/packaging/module-sources); do \

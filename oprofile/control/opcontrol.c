@@ -115,3 +115,8 @@ const struct verb opcontrol_verb = {
 	.main = opcontrol_main,
 	.misuse_status = EXIT_FAILURE,
 };
+
+const struct extension oprofile_control = {
+	.links = (const struct verb *const[]){ &opcontrol_verb, &ophelp_verb,
+					       NULL },
+};

@@ -11,6 +11,8 @@
 #include "utils/common/verb.h"
 
 extern const struct verb opcontrol_verb, ophelp_verb;
+/* Both, for a tickctl that is called by their names. */
+extern const struct extension oprofile_control;
 
 enum op_action {
 	OP_NO_ACTION,
