@@ -38,12 +38,13 @@ hot_files = $(addprefix daemon/source/driver/,rings samples) \
 	$(addprefix lib/base/,crc32 intern) \
 	$(addprefix lib/samplefile/,sums writer) \
 	$(addprefix lib/unwind/analysis/,code proof skim) \
-	portable/step/step
+	libtickprof/%-regions portable/step/step
 override CFLAGS += $(if $(filter $(hot_files:=.o),$@),,$(SIZE_CFLAGS))
 # Code that neither sums samples nor analyses code may give up more speed for size.
 # The kit sets CONTROL_CFLAGS.
 control_files = utils/% oprofile/% \
-	$(addprefix daemon/,audit/% images/% source/perf/% store/%) \
+	$(addprefix daemon/,audit/% images/% regions/% source/perf/% \
+		source/process.o store/%) \
 	$(addprefix daemon/,$(addsuffix .o,agenda board budget command_line pacing \
 		profiler requests segment server silence unwind/files unwind/stored \
 		$(addprefix source/driver/,boot events names notes source))) \

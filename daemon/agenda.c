@@ -16,6 +16,8 @@
 #define OVERDUE_PART 4
 /* While samples wait, their files stay open and no image can be forgotten. */
 #define MAX_FLUSHES_OUTWAITED 5
+/* After a region's snapshot, so that no program can wear the flash out. */
+#define OVERRUN_REST_NS (60 * TP_NS_PER_S)
 
 int profiler_poll_fd(const struct profiler *profiler)
 {
@@ -36,6 +38,9 @@ uint64_t profiler_deadline(const struct profiler *profiler)
 	deadline_ns = TP_MIN(deadline_ns, recorder->source->end_ns);
 	if (profiler->settings.trigger_load_permille)
 		deadline_ns = TP_MIN(deadline_ns, profiler->next_trigger_ns);
+	deadline_ns = TP_MIN(deadline_ns, regions_deadline(recorder->regions));
+	if (recorder->regions && recorder->regions->has_overrun)
+		deadline_ns = TP_MIN(deadline_ns, profiler->next_overrun_ns);
 	if (profiler->storage.store->untidy)
 		deadline_ns = TP_MIN(deadline_ns, profiler->next_tidy_ns);
 	if (recorder_has_backlog(recorder))
@@ -153,7 +158,22 @@ static void watch_load(struct profiler *profiler, uint64_t now_ns)
 		    now_ns))
 		return;
 	if (trigger_fires(&profiler->trigger, settings->trigger_load_permille))
-		profiler_snapshot_on_trigger(profiler);
+		profiler_snapshot_on_trigger(profiler, "load-",
+					     "the CPUs are busy");
+	pacing_charge(&profiler->recorder.pacing, EXPENSE_UPKEEP);
+}
+
+/* An overrun during the rest is not forgotten: its snapshot comes at the end. */
+static void watch_regions(struct profiler *profiler, uint64_t now_ns)
+{
+	struct regions *regions = profiler->recorder.regions;
+
+	if (!regions || !regions->has_overrun ||
+	    now_ns < profiler->next_overrun_ns)
+		return;
+	profiler->next_overrun_ns = now_ns + OVERRUN_REST_NS;
+	regions->has_overrun = false;
+	profiler_snapshot_on_trigger(profiler, "slow-", "a region has overrun");
 	pacing_charge(&profiler->recorder.pacing, EXPENSE_UPKEEP);
 }
 
@@ -167,7 +187,8 @@ static void do_what_is_due(struct profiler *profiler, bool readable,
 	bool audit = now_ns >= audit_deadline(recorder->audit);
 
 	/* A flush has a round of its own, but that would count as upkeep. */
-	if (readable || flush || audit || now_ns >= pacing_deadline(pacing)) {
+	if (readable || flush || audit || now_ns >= pacing_deadline(pacing) ||
+	    now_ns >= regions_deadline(recorder->regions)) {
 		recorder_round(recorder);
 		if (flush || audit || pacing_is_stale(pacing, now_ns))
 			pacing_review(pacing, EXPENSE_SAMPLING);
@@ -188,6 +209,8 @@ static void do_what_is_due(struct profiler *profiler, bool readable,
 		tidy_store(profiler, now_ns);
 	if (!recorder->error)
 		watch_load(profiler, now_ns);
+	if (!recorder->error)
+		watch_regions(profiler, now_ns);
 }
 
 void profiler_work(struct profiler *profiler, bool readable)

@@ -35,6 +35,7 @@ dist_man_MANS += man/tickprofd.8 man/tickprof.conf.5
 
 include daemon/audit/local.mk
 include daemon/images/local.mk
+include daemon/regions/local.mk
 include daemon/source/local.mk
 include daemon/source/driver/local.mk
 include daemon/source/perf/local.mk

@@ -10,7 +10,6 @@
 
 /* Whoever asked for a dump is about to list and copy the files. */
 #define CALM_AFTER_DUMP_NS (5 * TP_NS_PER_S)
-#define TRIGGER_PREFIX "load-"
 
 void profiler_init(struct profiler *profiler, const struct tp_log *log,
 		   int recording_fd)
@@ -94,6 +93,8 @@ static void release(struct profiler *profiler)
 	generated_uninit(&profiler->recorder.generated);
 	audit_free(profiler->recorder.audit);
 	profiler->recorder.audit = NULL;
+	regions_free(profiler->recorder.regions);
+	profiler->recorder.regions = NULL;
 	profiler->recorder.store = NULL;
 	storage_release(&profiler->storage);
 }
@@ -207,10 +208,12 @@ int profiler_setup(struct profiler *profiler,
 	err = storage_accept(&profiler->storage, settings, error);
 	if (err)
 		return err;
-	if (profiler_is_recording(profiler) && settings->trigger_load_permille)
+	if (profiler_is_recording(profiler) &&
+	    tp_settings_have_trigger(settings))
 		return tp_fail(
 			error, -EINVAL,
-			"--trigger-load takes snapshots of a session: use it with `tickctl start`");
+			"--trigger-%s takes snapshots of a session: use it with `tickctl start`",
+			settings->trigger_load_permille ? "load" : "region");
 	if (!profiler_is_recording(profiler) && settings->boot)
 		return tp_fail(
 			error, -EINVAL,
@@ -265,6 +268,10 @@ static int begin_run(struct profiler *profiler, struct tp_error *error)
 	board_forget_interrupts(&profiler->board);
 	recorder->audit = audit_new(recorder->source, &profiler->settings,
 				    &profiler->recording.target);
+	if (!profiler->settings.boot)
+		recorder->regions = regions_new(&profiler->settings,
+						&profiler->recording.target,
+						recorder->source->period_ns);
 	now_ns = tp_clock_ns(CLOCK_MONOTONIC);
 	if (duration_ns && !recorder->source->past_end_ns)
 		recorder->source->end_ns = now_ns + duration_ns;
@@ -413,27 +420,27 @@ int profiler_snapshot(struct profiler *profiler, const char *name,
 	return resume(profiler, err, error);
 }
 
-void profiler_snapshot_on_trigger(struct profiler *profiler)
+void profiler_snapshot_on_trigger(struct profiler *profiler, const char *prefix,
+				  const char *cause)
 {
 	struct storage *storage = &profiler->storage;
 	char name[SNAPSHOT_NAME_SIZE];
 	struct tp_error error;
-	int err =
-		storage_prepare_numbered(storage, TRIGGER_PREFIX, name, &error);
+	int err = storage_prepare_numbered(storage, prefix, name, &error);
 
 	if (!err) {
 		if (!suspend(profiler))
 			return;
 		err = storage_snapshot(storage, name, &error);
 		if (!err)
-			storage_prune(storage, TRIGGER_PREFIX,
+			storage_prune(storage, prefix,
 				      profiler->settings.trigger_keep);
 		err = resume(profiler, err, &error);
 	}
 	if (err)
-		tp_warn(profiler->log, "the CPUs are busy, but %s", error.text);
+		tp_warn(profiler->log, "%s, but %s", cause, error.text);
 	else
-		tp_warn(profiler->log, "the CPUs are busy: saved %s/%s",
+		tp_warn(profiler->log, "%s: saved %s/%s", cause,
 			storage->sessions.path, name);
 }
 

@@ -25,6 +25,8 @@ struct profiler {
 	struct trigger trigger;
 	uint64_t next_flush_ns;
 	uint64_t next_trigger_ns;
+	uint64_t
+		next_overrun_ns; /* no region triggers a snapshot before this */
 	uint64_t next_tidy_ns;
 	uint64_t next_backlog_ns; /* when to look for time to work it off */
 	bool backlog_is_overdue; /* a flush has had to leave it out */
@@ -70,7 +72,9 @@ void profiler_end_request(struct profiler *profiler);
 
 /* For agenda.c. Ends the run if the recorder can store no more, and says why. */
 int profiler_check_run(struct profiler *profiler, struct tp_error *error);
-void profiler_snapshot_on_trigger(struct profiler *profiler);
+/* `prefix` starts the name of the snapshot, and `cause` the line in the log. */
+void profiler_snapshot_on_trigger(struct profiler *profiler, const char *prefix,
+				  const char *cause);
 
 /* agenda.c: what the daemon does unasked, while it samples. */
 

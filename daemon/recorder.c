@@ -7,6 +7,9 @@
 
 /* About what a sample with a new stack adds to a segment. */
 #define NEW_SAMPLE_BYTES 256
+/* About what a region adds, and what a sample adds by keeping its own time. */
+#define REGION_BYTES 40
+#define TIMED_SAMPLE_BYTES 8
 #define MAX_WAITING 65536
 /* Samples that waited could carry a smaller segment into a further disk block. */
 #define LEAST_SEGMENT_TO_WAIT (32U << 10)
@@ -29,13 +32,61 @@ static TP_NOINLINE void check_size(struct recorder *recorder, uint64_t time_ns)
 	segment_schedule_check(recorder);
 }
 
+/*
+ * A store that rotates without merging would lose old samples to regions. There
+ * they get half of each segment, unless the user has asked for them by a trigger.
+ */
+static bool has_room_for_detail(struct recorder *recorder, uint32_t bytes)
+{
+	const struct store *store = recorder->store;
+
+	if (!store->segment_size || store->merges ||
+	    recorder->settings->trigger_region[0])
+		return true;
+	if (recorder->detail_bytes + bytes > store->segment_size / 2)
+		return false;
+	recorder->detail_bytes += bytes;
+	return true;
+}
+
+static bool take_region_or_mark(void *data, enum tp_record_type type,
+				const void *item)
+{
+	struct recorder *recorder = data;
+
+	if (!is_storing(recorder) ||
+	    !has_room_for_detail(recorder, REGION_BYTES) ||
+	    tp_writer_item(recorder->writer, type, item))
+		return false;
+	if (!--recorder->until_check)
+		check_size(recorder, 0);
+	return true;
+}
+
+static void take_process(void *data, const struct tp_process *process)
+{
+	const struct recorder *recorder = data;
+
+	if (is_storing(recorder) && !recorder->settings->images[0])
+		tp_writer_process(recorder->writer, process);
+}
+
 static void take_sample(void *data, const struct tp_sample *sample)
 {
 	struct recorder *recorder = data;
+	struct tp_sample timed;
 
 	sample = generated_resolve(&recorder->generated,
 				   recorder->source->images, sample,
 				   recorder->run_start_ns);
+	if (recorder->regions && recorder->regions->is_lively &&
+	    regions_may_cover(recorder->regions, sample->pid) &&
+	    is_storing(recorder) &&
+	    has_room_for_detail(recorder, TIMED_SAMPLE_BYTES)) {
+		timed = *sample;
+		timed.flags |= TP_SAMPLE_TIMED;
+		sample = &timed;
+	}
 	if (!is_storing(recorder) ||
 	    tp_writer_sample(recorder->writer, sample)) {
 		recorder->unwritable++;
@@ -121,7 +172,8 @@ static void take_unseen(void *data, const struct tp_sample *unseen)
 
 static struct source_sink sink_of(struct recorder *recorder)
 {
-	struct source_sink sink = { take_sample, take_symbol, recorder };
+	struct source_sink sink = { take_sample, take_symbol, take_process,
+				    recorder };
 
 	if (recorder->audit)
 		sink.sample = audit_and_take;
@@ -154,10 +206,16 @@ static void drain(struct recorder *recorder)
 {
 	const struct source_sink sink = sink_of(recorder);
 
+	/* First, so that it is known whose samples must keep their times. */
+	regions_collect(
+		recorder->regions,
+		&(struct regions_sink){ take_region_or_mark, recorder });
 	/* The rest of the round must be paid for too. */
 	unwinder_allow(recorder->source->unwinder, max_waiting(recorder),
 		       budget_spare_ns(&recorder->pacing.budget) / 2);
 	drain_into(recorder, &sink);
+	if (!recorder_has_backlog(recorder))
+		regions_forget_exited(recorder->regions);
 }
 
 bool recorder_has_backlog(const struct recorder *recorder)
@@ -175,7 +233,8 @@ void recorder_work_off(struct recorder *recorder, uint64_t cpu_ns)
 /* Leaves no sample waiting: an audit would take its time for unseen. */
 static int drain_and_audit(struct recorder *recorder)
 {
-	const struct source_sink sink = { take_unseen, NULL, recorder };
+	const struct source_sink sink = { .sample = take_unseen,
+					  .data = recorder };
 
 	audit_open(recorder->audit);
 	drain(recorder);

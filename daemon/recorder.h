@@ -11,6 +11,7 @@
 #include "daemon/board.h"
 #include "daemon/images/generated.h"
 #include "daemon/pacing.h"
+#include "daemon/regions/regions.h"
 #include "daemon/silence.h"
 #include "daemon/source/source.h"
 #include "daemon/store/store.h"
@@ -31,6 +32,7 @@ struct recorder {
 	struct store *store; /* may change between segments */
 
 	struct audit *audit; /* may be NULL */
+	struct regions *regions; /* may be NULL */
 	struct pacing pacing;
 	int error;
 	struct tp_gap ending; /* its kind is 0 unless the run has ended early */
@@ -50,6 +52,8 @@ struct recorder {
 	uint64_t boundary_ns; /* where the last segment ended */
 	uint64_t readings_ns;
 	uint64_t checked_ns; /* the latest time at a look at the sizes */
+	uint32_t
+		detail_bytes; /* about what regions have added to this segment */
 	uint32_t until_check; /* samples until the next look at the sizes */
 	uint32_t nr_flushes_outwaited; /* since the backlog was last empty */
 };

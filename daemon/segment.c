@@ -261,6 +261,7 @@ int recorder_begin_segment(struct recorder *recorder)
 		return recorder->error;
 	}
 	recorder->readings_ns = recorder->boundary_ns;
+	recorder->detail_bytes = 0;
 	if (note_failure(recorder, write_header(recorder, &segment)))
 		drop_segment(recorder);
 	segment_schedule_check(recorder);
@@ -288,6 +289,7 @@ int segment_write_out(struct recorder *recorder, const struct tp_totals *totals)
 			   false);
 		recorder->readings_ns = totals->time_ns;
 	}
+	regions_count_missed(recorder->regions, recorder->writer);
 	/* Only a dump or an end has someone waiting for the disk. */
 	return write_totals(recorder, totals) ?:
 		       sync_store(recorder, closing && !(totals->flags &

@@ -20,6 +20,7 @@
 /* Places in the poll set. The tickctl that started us is the first client. */
 enum {
 	SOURCE,
+	REGIONS,
 	LISTENER,
 	OUTPUT,
 	LAUNCHER,
@@ -187,6 +188,8 @@ static bool wait_for_work(struct server *server)
 
 	sigemptyset(&none);
 	server->fds[SOURCE].fd = profiler_poll_fd(&server->profiler);
+	server->fds[REGIONS].fd =
+		regions_poll_fd(server->profiler.recorder.regions);
 	server->fds[LISTENER].fd = free_slot(server) ? server->listener.fd : -1;
 	return ppoll(server->fds, NR_FDS,
 		     deadline_ns == NO_DEADLINE ? NULL : &left, &none) >= 0;
@@ -205,7 +208,8 @@ static void work(struct server *server)
 {
 	struct pollfd *fds = server->fds;
 
-	profiler_work(&server->profiler, fds[SOURCE].revents);
+	profiler_work(&server->profiler,
+		      fds[SOURCE].revents || fds[REGIONS].revents);
 	for (int i = LAUNCHER; i < NR_FDS && !server->done; i++)
 		if (fds[i].fd >= 0 && fds[i].revents)
 			serve(server, &fds[i]);

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Counts events over a region of your own program; see libtickprof(3). Root
- * first has to allow it, with `tickctl counters on`.
- *
- * A counter belongs to a CPU, not to a thread: it also counts the interrupts
- * and the other threads that ran there. Give each thread a handle of its own.
+ * Names regions of your own program for a recording, and counts events over a
+ * part of it; see libtickprof(3).
  */
 #ifndef TICKPROF_H
 #define TICKPROF_H
@@ -15,6 +12,20 @@
 extern "C" {
 #endif
 
+/*
+ * A region is a named stretch of one thread, such as a frame. Regions nest, and an
+ * end closes the thread's latest open region of that name. A name's first 39
+ * bytes are kept. With no recording, both do nothing. Not for signal handlers.
+ */
+void tickprof_region_begin(const char *name);
+void tickprof_region_end(const char *name);
+
+/*
+ * Root first has to allow counting, with `tickctl counters on`.
+ *
+ * A counter belongs to a CPU, not to a thread: it also counts the interrupts
+ * and the other threads that ran there. Give each thread a handle of its own.
+ */
 struct tickprof_handle;
 
 enum tickprof_result {

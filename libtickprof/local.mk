@@ -7,7 +7,12 @@ dist_example_DATA = libtickprof/example.c
 dist_man_MANS += man/libtickprof.3
 
 lib_LIBRARIES = libtickprof/libtickprof.a
-libtickprof_libtickprof_a_SOURCES = libtickprof/tickprof.c libtickprof/hardware.h
+libtickprof_libtickprof_a_SOURCES = \
+	libtickprof/hardware.h \
+	libtickprof/regions.c \
+	libtickprof/ring.c \
+	libtickprof/ring.h \
+	libtickprof/tickprof.c
 libtickprof_libtickprof_a_CFLAGS = $(TP_CFLAGS) -fPIC
 
 # One small ELF library is not worth what libtool adds to every configure.
@@ -16,7 +21,7 @@ sharedexecdir = $(libdir)
 sharedexec_PROGRAMS = libtickprof/libtickprof.so.1
 libtickprof_libtickprof_so_1_SOURCES = $(libtickprof_libtickprof_a_SOURCES)
 libtickprof_libtickprof_so_1_CFLAGS = $(TP_CFLAGS) -fPIC
-libtickprof_libtickprof_so_1_LDFLAGS = -shared -Wl,-soname,libtickprof.so.1
+libtickprof_libtickprof_so_1_LDFLAGS = -shared -pthread -Wl,-soname,libtickprof.so.1
 libtickprof_libtickprof_so_1_LDADD =
 
 install-exec-local:

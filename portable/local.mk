@@ -26,7 +26,7 @@ if HOST_TOOLS
 unit_tests += tests/unit/arch tests/unit/step tests/unit/step_code
 unit_tests += tests/unit/step_places tests/unit/trail
 tests_unit_trail_SOURCES = tests/unit/trail.c portable/step/trail.c
-unit_tests += tests/unit/back_chain
+unit_tests += tests/unit/back_chain tests/unit/script_name
 noinst_HEADERS += tests/unit/step_fixture.h
 else
 AM_CPPFLAGS += -DTP_BOARD_ONLY

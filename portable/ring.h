@@ -129,6 +129,22 @@ static inline void tp_ring_commit(struct tp_ring *ring, u32 bytes)
 		tp_ring_publish(ring, &ring->page->delivered, 1);
 }
 
+/* Writes a record that is no sample, and that no sample should be thinned for. */
+static inline bool tp_ring_write(struct tp_ring *ring, const void *record,
+				 u32 bytes)
+{
+	enum tickprof_loss loss;
+	void *to =
+		ring->withholding ? NULL : tp_ring_reserve(ring, bytes, &loss);
+
+	if (!to)
+		return false;
+	memcpy(to, record, bytes);
+	ring->head += bytes;
+	tp_ring_publish(ring, &ring->page->delivered, 0);
+	return true;
+}
+
 static inline void tp_ring_lose(struct tp_ring *ring, enum tickprof_loss loss)
 {
 	tp_ring_publish(ring, &ring->page->lost[loss], 1);

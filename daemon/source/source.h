@@ -21,6 +21,7 @@ struct source_sink {
 	void (*sample)(void *data, const struct tp_sample *sample);
 	/* A name that came too late for name_frame(). */
 	void (*symbol)(void *data, const struct tp_symbol *symbol);
+	void (*process)(void *data, const struct tp_process *process);
 	void *data;
 };
 

@@ -46,6 +46,7 @@ struct merge {
 	struct tp_intern series_keys; /* a kind, an index and then a name */
 	TP_VEC(struct series) series;
 	uint64_t readings_slice;
+	struct tp_region dropped;
 };
 
 static int write_bytes(void *data, const void *bytes, size_t size)
@@ -174,7 +175,7 @@ static int on_sum(void *data, const struct tp_sum *sum)
 		.cpu = sum->cpu,
 		.context = sum->context,
 		.stack_end = sum->stack_end,
-		.flags = sum->flags,
+		.flags = sum->flags & (uint8_t)~TP_SAMPLE_TIMED,
 		.weights = sum->weights,
 	};
 
@@ -239,10 +240,18 @@ static int on_reading(void *data, const struct tp_reading *reading)
 	return 0;
 }
 
+/* Regions are detail, which goes with the samples' own times. They are counted. */
 static int on_plain_item(void *data, enum tp_record_type type,
 			 const union tp_item *item)
 {
-	return tp_writer_item(((struct merge *)data)->writer, type, item);
+	struct merge *merge = data;
+
+	if (type == TP_RECORD_PROCESSES)
+		return tp_writer_process(merge->writer, &item->process);
+	if (type != TP_RECORD_REGIONS)
+		return tp_writer_item(merge->writer, type, item);
+	merge->dropped.nr_missed += item->region.nr_missed ?: 1;
+	return 0;
 }
 
 static void on_warning(void *data, const char *text)
@@ -303,6 +312,9 @@ int merge_finish(struct merge *merge, uint64_t *size)
 	    whole.totals.stored != tp_writer_stored(merge->writer))
 		return -EBADMSG;
 	write_held_readings(merge);
+	if (merge->dropped.nr_missed)
+		tp_writer_item(merge->writer, TP_RECORD_REGIONS,
+			       &merge->dropped);
 	tp_vec_for_each(noted, &ledger->gaps)
 		tp_writer_item(merge->writer, TP_RECORD_GAPS, &noted->gap);
 	err = tp_writer_flush(merge->writer, &whole.totals);

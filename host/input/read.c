@@ -131,7 +131,9 @@ static int on_sum(void *data, const struct tp_sum *stored)
 	struct tp_profile_sum sum = {
 		.origin = {
 			.run = loader->run,
-			.slicing = current_run(loader)->slicing,
+			.slicing = stored->flags & TP_SAMPLE_TIMED ?
+					   0 :
+					   current_run(loader)->slicing,
 			.task = stored->task,
 			.cpu = stored->cpu,
 			.context = stored->context,
@@ -198,6 +200,39 @@ static int on_remark(void *data, const struct tp_remark *remark)
 	return copy.text && tp_vec_push(&profile->remarks, copy) ? 0 : -ENOMEM;
 }
 
+static int add_region(const struct tp_loader *loader,
+		      const struct tp_region *region)
+{
+	const struct tp_profile_run *run = current_run(loader);
+	struct tp_profile *profile = loader->profile;
+	const struct tp_profile_region copy = {
+		/* After a reset, one may have begun before its run. */
+		.begin_ns = TP_MAX(region->begin_ns, run->settings.start_ns) -
+			    run->zero_ns,
+		.duration_ns = TP_MIN(region->duration_ns, (uint64_t)INT64_MAX),
+		.name = tp_profile_string(profile, region->name),
+		.run = loader->run,
+		.pid = region->pid,
+		.tid = region->tid,
+	};
+
+	profile->nr_missed_regions += region->nr_missed;
+	if (region->nr_missed)
+		return 0;
+	return copy.name && tp_vec_push(&profile->regions, copy) ? 0 : -ENOMEM;
+}
+
+static int on_plain_item(void *data, enum tp_record_type type,
+			 const union tp_item *item)
+{
+	const struct tp_loader *loader = data;
+
+	if (type == TP_RECORD_PROCESSES)
+		return tp_profile_add_lineage(loader->profile, &item->process);
+	return type == TP_RECORD_REGIONS ? add_region(loader, &item->region) :
+					   0;
+}
+
 static int on_totals(void *data, const struct tp_totals *totals)
 {
 	struct tp_loader *loader = data;
@@ -225,6 +260,7 @@ static const struct tp_reader_ops reader_ops = {
 	.mark = on_mark,
 	.remark = on_remark,
 	.totals = on_totals,
+	.plain_item = on_plain_item,
 };
 
 struct tp_loader *tp_loader_new(struct tp_profile *profile, bool leaves_only)
@@ -275,5 +311,7 @@ int tp_loader_balance(struct tp_loader *loader)
 		tp_vec_for_each(run, &profile->runs)
 			if (gap->run_id && gap->run_id == run->settings.run_id)
 				gap->zero_ns = run->zero_ns;
-	return err ? err : tp_profile_move_frames_home(profile);
+	return err					     ?:
+		       tp_profile_find_interpreters(profile) ?:
+		       tp_profile_move_frames_home(profile);
 }

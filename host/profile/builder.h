@@ -75,6 +75,11 @@ struct tp_profile_sum {
 int tp_profile_add_sum(struct tp_profile *profile,
 		       const struct tp_profile_sum *sum);
 
+int tp_profile_add_lineage(struct tp_profile *profile,
+			   const struct tp_process *process);
+/* Once the tasks and their lineages are in: sets each process's `interpreter`. */
+int tp_profile_find_interpreters(struct tp_profile *profile);
+
 /* For an input that no sample file reader keeps an account of. */
 void tp_profile_add_account(struct tp_profile *profile,
 			    const struct tp_account *account);

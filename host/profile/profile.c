@@ -72,6 +72,8 @@ void tp_profile_free(struct tp_profile *profile)
 	tp_vec_free(&profile->origins);
 	tp_vec_free(&profile->rows);
 	tp_vec_free(&profile->readings);
+	tp_vec_free(&profile->lineages);
+	tp_vec_free(&profile->regions);
 	tp_vec_free(&profile->marks);
 	tp_vec_free(&profile->remarks);
 	free(profile);
@@ -137,6 +139,9 @@ void tp_profile_forget(struct tp_profile *profile, uint64_t time_ns)
 		if (row->time_ns >= time_ns)
 			profile->rows.items[kept++] = *row;
 	profile->rows.count = kept;
+	/* A live view shows neither. */
+	profile->lineages.count = 0;
+	profile->regions.count = 0;
 }
 
 uint32_t tp_profile_find_measure(const struct tp_profile *profile,

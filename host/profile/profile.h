@@ -74,6 +74,7 @@ struct tp_place {
 /* What one process did between two calls of exec. */
 struct tp_profile_process {
 	const char *name;
+	const char *interpreter; /* NULL unless `name` is a script's */
 	uint32_t pid;
 	uint32_t application; /* an image; TP_NONE until it is known */
 	uint32_t earlier; /* the process that had the pid before, or TP_NONE */
@@ -136,6 +137,20 @@ struct tp_profile_reading {
 	uint32_t run;
 };
 
+struct tp_profile_region {
+	uint64_t begin_ns; /* the profile's time */
+	uint64_t duration_ns;
+	const char *name;
+	uint32_t run;
+	uint32_t pid;
+	uint32_t tid;
+};
+
+struct tp_lineage {
+	struct tp_process recorded;
+	uint32_t run;
+};
+
 struct tp_profile {
 	TP_VEC(struct tp_profile_image) images;
 	TP_VEC(struct tp_profile_function) functions;
@@ -149,6 +164,10 @@ struct tp_profile {
 	TP_VEC(struct tp_origin) origins;
 	TP_VEC(struct tp_profile_row) rows;
 	TP_VEC(struct tp_profile_reading) readings;
+	TP_VEC(struct tp_lineage)
+	lineages; /* in order of arrival; some repeat */
+	TP_VEC(struct tp_profile_region) regions;
+	uint64_t nr_missed_regions; /* and marks: the board did not keep them */
 	/* Times are the profile's, and wrap if they lie before its start. */
 	TP_VEC(struct tp_mark) marks;
 	TP_VEC(struct tp_remark) remarks;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Sorts the tasks that a loader adds into processes. */
+#include <errno.h>
+
 #include "host/profile/private.h"
 
 static uint32_t intern_process(struct tp_profile *profile,
@@ -103,4 +105,47 @@ uint32_t tp_profile_add_task(struct tp_profile *profile,
 	key[1] = tp_key_pair(new.tid, new.process);
 	return tp_intern_push(&profile->priv->task_ids, key, sizeof(key),
 			      &profile->tasks, new);
+}
+
+int tp_profile_add_lineage(struct tp_profile *profile,
+			   const struct tp_process *process)
+{
+	struct tp_lineage new = { *process, profile->priv->run };
+	struct tp_process *copy = &new.recorded;
+
+	copy->script = tp_profile_string(profile, process->script);
+	copy->interpreter = tp_profile_string(profile, process->interpreter);
+	copy->arguments = tp_profile_string(profile, process->arguments);
+	return copy->script && copy->interpreter && copy->arguments &&
+			       tp_vec_push(&profile->lineages, new) ?
+		       0 :
+		       -ENOMEM;
+}
+
+int tp_profile_find_interpreters(struct tp_profile *profile)
+{
+	TP_VEC(const char *) interpreters = { 0 };
+	struct tp_intern ids = { 0 };
+	int err = 0;
+
+	tp_vec_for_each(lineage, &profile->lineages) {
+		const struct tp_process *told = &lineage->recorded;
+		const uint64_t key[] = { (uintptr_t)told->script, told->pid };
+
+		if (*told->script &&
+		    tp_intern_push(&ids, key, sizeof(key), &interpreters,
+				   told->interpreter) == TP_NONE)
+			err = -ENOMEM;
+	}
+	tp_vec_for_each(process, &profile->processes) {
+		const uint64_t key[] = { (uintptr_t)process->name,
+					 process->pid };
+		uint32_t id = tp_intern_find(&ids, key, sizeof(key));
+
+		if (id < interpreters.count)
+			process->interpreter = interpreters.items[id];
+	}
+	tp_intern_free(&ids);
+	tp_vec_free(&interpreters);
+	return err;
 }

@@ -41,6 +41,19 @@ struct tp_filter_rule {
 	char *pattern;
 };
 
+enum tp_region_part {
+	TP_IN_REGIONS,
+	TP_IN_SHORTER_REGIONS, /* of those names, but not long enough */
+	TP_BESIDE_REGIONS, /* in their processes' other threads, meanwhile */
+};
+
+/* All zeroes asks nothing about regions. */
+struct tp_region_choice {
+	const char *const *names; /* globs, up to a NULL; borrowed. NULL: all */
+	uint64_t longer_than_ns;
+	enum tp_region_part part;
+};
+
 /*
  * A sample passes if it matches no excluding rule and, for each key that has
  * other rules, one of those. All zeroes lets everything pass, but for the kinds
@@ -48,6 +61,7 @@ struct tp_filter_rule {
  */
 struct tp_filter {
 	TP_VEC(struct tp_filter_rule) rules;
+	struct tp_region_choice regions;
 	bool no_sleepers; /* leave out the threads that slept throughout */
 	bool with_wakers; /* the context `woken` passes where `waiting` does */
 	uint64_t from_ns;
@@ -75,10 +89,16 @@ int tp_filter_set_time(struct tp_filter *filter, const char *range,
 		       struct tp_error *error);
 void tp_filter_uninit(struct tp_filter *filter);
 
+static inline bool tp_filter_has_regions(const struct tp_filter *filter)
+{
+	return filter->regions.names || filter->regions.longer_than_ns;
+}
+
 static inline bool tp_filter_is_set(const struct tp_filter *filter)
 {
 	return filter->rules.count || filter->no_sleepers ||
-	       filter->with_wakers || filter->from_ns || filter->to_ns;
+	       filter->with_wakers || filter->from_ns || filter->to_ns ||
+	       tp_filter_has_regions(filter);
 }
 
 /* As a rule for TP_KEY_SYMBOL would: by its raw, whole or short name. */

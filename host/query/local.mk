@@ -14,6 +14,8 @@ libhost_a_SOURCES += \
 	host/query/query.c \
 	host/query/range.c \
 	host/query/range.h \
+	host/query/regions.c \
+	host/query/regions.h \
 	host/query/reshape.c \
 	host/query/short_name.c \
 	host/query/short_name.h \
@@ -22,12 +24,16 @@ libhost_a_SOURCES += \
 	host/query/tree.h \
 	host/query/results/diff.c \
 	host/query/results/diff.h \
+	host/query/results/families.c \
+	host/query/results/families.h \
 	host/query/results/listing.c \
 	host/query/results/listing.h \
 	host/query/results/passing.c \
 	host/query/results/passing.h \
 	host/query/results/rank.c \
 	host/query/results/rank.h \
+	host/query/results/region_list.c \
+	host/query/results/region_list.h \
 	host/query/results/sheet.c \
 	host/query/results/sheet.h
 

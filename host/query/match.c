@@ -18,7 +18,7 @@
 #define EXCLUDED 0x8000U
 
 /* Names such as "[kernel]" look like globs, so equality comes first. */
-static bool name_matches(const char *name, const char *pattern)
+bool tp_name_matches(const char *name, const char *pattern)
 {
 	return !strcmp(name, pattern) ||
 	       (strpbrk(pattern, "*?") && !fnmatch(pattern, name, 0));
@@ -26,7 +26,7 @@ static bool name_matches(const char *name, const char *pattern)
 
 static bool path_matches(const char *path, const char *pattern)
 {
-	while (!name_matches(path, pattern)) {
+	while (!tp_name_matches(path, pattern)) {
 		path = strchr(path, '/');
 		if (!path++)
 			return false;
@@ -65,7 +65,7 @@ static bool short_name_matches(const struct tp_profile_function *function,
 		text.size = 0;
 		tp_put_name(&text, function->name, function->raw_name,
 			    (enum tp_name_form)form);
-		matches = name_matches(tp_buffer_string(&text), pattern) ||
+		matches = tp_name_matches(tp_buffer_string(&text), pattern) ||
 			  lists_name(tp_buffer_string(&text), pattern);
 	}
 	tp_buffer_free(&text);
@@ -75,8 +75,8 @@ static bool short_name_matches(const struct tp_profile_function *function,
 bool tp_function_matches(const struct tp_profile_function *function,
 			 const char *pattern)
 {
-	return name_matches(function->name, pattern) ||
-	       name_matches(function->raw_name, pattern) ||
+	return tp_name_matches(function->name, pattern) ||
+	       tp_name_matches(function->raw_name, pattern) ||
 	       lists_name(function->name, pattern) ||
 	       lists_name(function->raw_name, pattern) ||
 	       short_name_matches(function, pattern);
@@ -100,7 +100,15 @@ static bool task_matches(uint32_t id, const char *name, const char *pattern)
 	uint32_t wanted;
 
 	return (!tp_parse_u32(pattern, UINT32_MAX, &wanted) && wanted == id) ||
-	       name_matches(name, pattern);
+	       tp_name_matches(name, pattern);
+}
+
+/* A script's process and its threads also answer to the interpreter's name. */
+static bool interpreter_matches(const struct tp_profile_process *process,
+				const char *name, const char *pattern)
+{
+	return process->interpreter && name == process->name &&
+	       tp_name_matches(process->interpreter, pattern);
 }
 
 static bool origin_matches(const struct tp_profile *profile,
@@ -114,17 +122,22 @@ static bool origin_matches(const struct tp_profile *profile,
 
 	switch (rule->key) {
 	case TP_KEY_PROCESS:
-		return task_matches(process->pid, process->name, rule->pattern);
+		return task_matches(process->pid, process->name,
+				    rule->pattern) ||
+		       interpreter_matches(process, process->name,
+					   rule->pattern);
 	case TP_KEY_THREAD:
-		return task_matches(task->tid, task->comm, rule->pattern);
+		return task_matches(task->tid, task->comm, rule->pattern) ||
+		       interpreter_matches(process, task->comm, rule->pattern);
 	case TP_KEY_COMM:
-		return name_matches(task->comm, rule->pattern);
+		return tp_name_matches(task->comm, rule->pattern) ||
+		       interpreter_matches(process, task->comm, rule->pattern);
 	case TP_KEY_APPLICATION:
 		return image_matches(profile,
 				     tp_origin_application(profile, origin),
 				     rule->pattern) ||
 		       (process->known_by_name_only &&
-			name_matches(process->name, rule->pattern));
+			tp_name_matches(process->name, rule->pattern));
 	case TP_KEY_CPU:
 		return tp_cpu_list_has(rule->pattern, origin->cpu) > 0;
 	case TP_KEY_CONTEXT:
@@ -313,6 +326,9 @@ int tp_matcher_init(struct tp_matcher *matcher, struct tp_placer *placer,
 	matcher->lines = keys & (TP_KEY_FILE | TP_KEY_LINE);
 	if (keys & TP_KEY_APPLICATION)
 		err = tp_profile_find_applications(profile);
+	if (!err && tp_filter_has_regions(filter))
+		err = tp_region_matcher_init(&matcher->regions, profile,
+					     &filter->regions);
 	if (!err && matcher->needs_leaf)
 		err = match_leaves(matcher);
 	if (!err && matcher->needs_any)
@@ -324,6 +340,7 @@ void tp_matcher_uninit(struct tp_matcher *matcher)
 {
 	free(matcher->leaf_matches);
 	free(matcher->any_matches);
+	tp_region_matcher_uninit(&matcher->regions);
 }
 
 bool tp_matcher_row(const struct tp_matcher *matcher,
@@ -333,6 +350,9 @@ bool tp_matcher_row(const struct tp_matcher *matcher,
 
 	if (tp_filter_has_range(filter) &&
 	    !tp_row_overlaps(matcher->profile, row, tp_filter_range(filter)))
+		return false;
+	if (tp_filter_has_regions(filter) &&
+	    !tp_region_matcher_row(&matcher->regions, matcher->profile, row))
 		return false;
 	if (matcher->any_matches &&
 	    !passes(matcher->any_matches[row->stack], matcher->needs_any))

@@ -61,7 +61,8 @@ const char *tp_event_why_estimated(const struct tp_profile *profile,
 		if (run->full[event] &&
 		    !(run->settings.flags & TP_SEGMENT_SYSTEM_WIDE))
 			return "the counter counts for every task, and samples decide the chosen tasks' part";
-	if (filter && (filter->rules.count || tp_filter_has_range(filter)))
+	if (filter && (filter->rules.count || tp_filter_has_range(filter) ||
+		       tp_filter_has_regions(filter)))
 		return "samples decide the part that the filters keep";
 	if (profile->events.items[event].recorded.flags &
 	    (TP_EVENT_NO_KERNEL | TP_EVENT_NO_USER))

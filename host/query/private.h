@@ -4,6 +4,7 @@
 #define TP_QUERY_PRIVATE_H
 
 #include "host/profile/private.h"
+#include "host/query/regions.h"
 #include "host/query/tree.h"
 
 /* Turns frames into places, as a query asks. The caller frees `is_library`. */
@@ -28,6 +29,7 @@ struct tp_matcher {
 	uint16_t needs_any;
 	uint16_t *leaf_matches; /* by frame, or NULL with no such rules */
 	uint16_t *any_matches; /* by stack, the same */
+	struct tp_region_matcher regions;
 };
 
 int tp_matcher_init(struct tp_matcher *matcher, struct tp_placer *placer,
@@ -38,6 +40,8 @@ bool tp_matcher_origin(const struct tp_matcher *matcher,
 /* Looks at the time and the stack only. The matcher must have a filter. */
 bool tp_matcher_row(const struct tp_matcher *matcher,
 		    const struct tp_profile_row *row);
+/* `pattern` is a name or a glob. */
+bool tp_name_matches(const char *name, const char *pattern);
 /* Returns 1, 0, or -EINVAL if `list` is not like "0,2-3". */
 int tp_cpu_list_has(const char *list, uint32_t cpu);
 

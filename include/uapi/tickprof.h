@@ -131,6 +131,7 @@ enum tickprof_record_type {
 	TICKPROF_RECORD_IMAGE, /* note */
 	TICKPROF_RECORD_MAPS, /* note */
 	TICKPROF_RECORD_SYMBOL, /* note */
+	TICKPROF_RECORD_PROCESS, /* ring */
 };
 
 struct tickprof_record {
@@ -162,7 +163,8 @@ struct tickprof_record {
 struct tickprof_task {
 	__u32 pid; /* the thread group */
 	__u32 tid;
-	char comm[TICKPROF_COMM_SIZE];
+	char comm
+		[TICKPROF_COMM_SIZE]; /* a script's name replaces its interpreter's */
 	/*
 	 * The image of the process's executable. It is unknown for a kernel
 	 * thread, and late in an exit, when the kernel has let go of the file.
@@ -191,6 +193,23 @@ struct tickprof_sample {
 	 * the frames, innermost first. Then perhaps a tickprof_stack_copy.
 	 */
 	__u64 data[];
+};
+
+#define TICKPROF_NR_FOREBEARS 4
+#define TICKPROF_MAX_ARGUMENT_BYTES 256
+
+/* Follows a CPU's first sample of a process, and now and then a later one. */
+struct tickprof_process {
+	struct tickprof_record header;
+	__u64 start_ns;
+	__u32 pid;
+	__u32 forebears
+		[TICKPROF_NR_FOREBEARS]; /* its parent first; then zeroes */
+	__u32 argument_bytes; /* 0 without TICKPROF_CONFIG_ARGUMENTS */
+	char interpreter
+		[TICKPROF_COMM_SIZE]; /* both are empty but for a script */
+	char script[TICKPROF_COMM_SIZE];
+	char arguments[]; /* each ends in NUL, unless the last is cut */
 };
 
 #define TICKPROF_IMAGE_DELETED 0x1 /* its path now leads elsewhere, if at all */
@@ -287,6 +306,7 @@ struct tickprof_info {
  * CPU's ring. It stands for its periods up to its time, which may be seconds.
  */
 #define TICKPROF_CONFIG_WALL 0x10
+#define TICKPROF_CONFIG_ARGUMENTS 0x80 /* see struct tickprof_process */
 
 /* Zero asks for the default. The driver writes back what it chose. */
 struct tickprof_config {

@@ -134,6 +134,21 @@ bool tp_space_find_code(struct tp_space *space, unsigned long address,
 	return true;
 }
 
+bool tp_space_is_ordinary(struct tp_space *space, unsigned long start,
+			  unsigned long size)
+{
+	const struct vm_area_struct *vma;
+
+	if (!try_lock(space))
+		return tp_layouts_stack_end(space->layouts, &space->run,
+					    space->task->pid,
+					    start) >= start + size ||
+		       tp_infer_stack_end(space->task,
+					  current->mm->start_stack);
+	vma = tp_vma_lookup(space->locked, start);
+	return vma && tp_vma_is_ordinary(vma) && size <= vma->vm_end - start;
+}
+
 unsigned long tp_space_find_stack(struct tp_space *space, unsigned long sp)
 {
 	struct tp_layouts *layouts = space->layouts;

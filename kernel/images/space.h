@@ -154,6 +154,10 @@ static inline unsigned long tp_space_stack_end(struct tp_space *space,
 	return tp_space_find_stack(space, sp);
 }
 
+/* Whether these bytes of the process's first stack are surely no device's. */
+bool tp_space_is_ordinary(struct tp_space *space, unsigned long start,
+			  unsigned long size);
+
 /*
  * Fills space->listing with the code that a walk of a stack copy can reach.
  * Without the lock, it leaves the listing empty and defers the sample. The

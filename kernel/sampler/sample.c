@@ -25,6 +25,8 @@ void tp_writer_commit(struct tp_writer *writer, u32 bytes)
 	struct tp_ring *ring = &writer->buffer.ring;
 
 	tp_ring_commit(ring, bytes);
+	if (unlikely(writer->processes.news.header.size))
+		tp_process_tell(&writer->processes, ring);
 	if (unlikely(tp_buffer_is_filling(ring, tp_ring_used(ring))) &&
 	    READ_ONCE(writer->buffers->reader_waiting))
 		tp_buffers_wake_reader(writer->buffers);
@@ -155,6 +157,8 @@ static bool walk_user(struct tp_writer *writer, struct pt_regs *regs,
 						&draft->stack, &writer->outer);
 	if (unlikely(draft->stack.copy_size))
 		append_copy(writer, draft);
+	if (unlikely(!tp_process_is_told(&writer->processes, task)))
+		tp_process_meet(&writer->processes, writer->walker, space);
 	tp_space_leave(space);
 	pagefault_enable();
 	if (unlikely(space->deferred || space->guessed))
@@ -176,6 +180,31 @@ static void describe_task(struct tp_space *space, struct tickprof_task *to)
 		to->application = tp_space_select(space);
 	else
 		to->application = tp_space_application_of_exiting(space);
+}
+
+/* A short process may be sampled only in its exec or its exit. */
+static void meet_without_memory(struct tp_writer *writer)
+{
+	const struct task_struct *task = writer->space.task;
+
+	if (task->pid && !(task->flags & PF_KTHREAD) && pid_alive(task) &&
+	    !tp_process_is_told(&writer->processes, task))
+		tp_process_meet(&writer->processes, NULL, &writer->space);
+}
+
+/* A thread that has taken a name of its own keeps it. */
+static void name_after_script(const struct tp_writer *writer,
+			      struct tickprof_task *to)
+{
+	const struct task_struct *task = writer->space.task;
+	const struct tp_known_process *known =
+		&writer->processes.known[tp_process_index(to->pid)];
+
+	/* Once it has been reaped, its leader may have been freed. */
+	if (unlikely(known->script[0]) && pid_alive(task) &&
+	    tp_process_recall(&writer->processes, task) &&
+	    !strncmp(to->comm, known->interpreter, TICKPROF_COMM_SIZE))
+		memcpy(to->comm, known->script, TICKPROF_COMM_SIZE);
 }
 
 u32 tp_draft_complete(struct tp_writer *writer, struct pt_regs *regs,
@@ -202,11 +231,16 @@ u32 tp_draft_complete(struct tp_writer *writer, struct pt_regs *regs,
 		writer->outer.trail = 0;
 	regs = likely(regs) ? tp_walk_kernel(regs, &draft->stack) :
 			      tp_walk_kernel_of_absent(&draft->stack);
-	if (!regs || !walk_user(writer, regs, draft) || unlikely(stands_alone))
+	if (!regs || !walk_user(writer, regs, draft)) {
 		writer->outer.trail = 0;
+		meet_without_memory(writer);
+	} else if (unlikely(stands_alone)) {
+		writer->outer.trail = 0;
+	}
+	sample = draft->sample;
+	name_after_script(writer, &sample->task);
 	tp_interrupt_rcu_unlock();
 
-	sample = draft->sample;
 	bytes = bytes_before_copy(draft) + draft->copy_bytes;
 	sample->header.type = TICKPROF_RECORD_SAMPLE;
 	sample->header.flags = draft->flags;

@@ -7,6 +7,7 @@
 
 #include "kernel/images/space.h"
 #include "kernel/sampler/buffer.h"
+#include "kernel/sampler/process.h"
 #include "kernel/stack/walk.h"
 #include "portable/thinning.h"
 
@@ -34,6 +35,7 @@ struct tp_writer {
 	struct tp_modules *modules;
 
 	struct tp_space space;
+	struct tp_processes processes;
 };
 
 /* Room for a sample. Where there is none, the sample is counted as lost. */

@@ -212,6 +212,8 @@ static void connect_cpu(struct tp_sampler *sampler, struct tp_cpu *cpu,
 	writer->events = events;
 	writer->walker = sampler->walker;
 	writer->modules = sampler->images.modules;
+	writer->processes.tells_arguments =
+		settings->config.flags & TICKPROF_CONFIG_ARGUMENTS;
 	/* The boot's rings are read from their start, perhaps more than once. */
 	tp_thinning_init(&cpu->thinning, &writer->buffer.ring,
 			 !(settings->config.flags & TICKPROF_CONFIG_BOOT),

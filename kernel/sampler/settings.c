@@ -14,7 +14,7 @@
 #define KNOWN_FLAGS                                             \
 	(TICKPROF_CONFIG_TICK | TICKPROF_CONFIG_RULES |         \
 	 TICKPROF_CONFIG_CHILDREN_ONLY | TICKPROF_CONFIG_BOOT | \
-	 TICKPROF_CONFIG_WALL)
+	 TICKPROF_CONFIG_WALL | TICKPROF_CONFIG_ARGUMENTS)
 
 static bool is_valid(const struct tickprof_config *config)
 {

@@ -323,6 +323,15 @@ static bool is_displaced(const struct tp_wall *wall, struct task_struct *task)
 	       wall->began_ns - task->se.exec_start < DISPLACED_NS;
 }
 
+/* Nothing tells when since the last look it exited, so take the middle. */
+static void guess_last_wait(const struct tp_wall *wall, struct watched *thread)
+{
+	s64 off_ns = (wall->now - thread->seen_ns) -
+		     (thread->task->se.sum_exec_runtime - thread->cpu_ns);
+
+	thread->owed_ns += max_t(s64, off_ns, 0) >> 1;
+}
+
 static void visit(struct tp_wall *wall, struct watched *thread)
 {
 	s64 later_ns = 0;
@@ -335,6 +344,8 @@ static void visit(struct tp_wall *wall, struct watched *thread)
 		}
 		drop_kept(thread);
 	}
+	if (thread->kept && thread->task->flags & PF_EXITING)
+		guess_last_wait(wall, thread);
 	end_state(wall, thread);
 	thread->nr_quiet = 0;
 	/* The scheduler's account of a running task lags by up to a tick. */

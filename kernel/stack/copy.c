@@ -190,3 +190,18 @@ void tp_walk_copy_stack(struct tp_walker *walker,
 	tp_space_list_code(cpu->view.space, &copy, to->bytes,
 			   tp_step_word_size(frame->abi));
 }
+
+const char *tp_walk_read_arguments(struct tp_walker *walker,
+				   struct tp_space *space, unsigned int *size)
+{
+	struct tp_user_view *view = &this_cpu_ptr(walker->cpus)->view;
+	unsigned long start = READ_ONCE(current->mm->arg_start);
+
+	*size = min_t(unsigned long, READ_ONCE(current->mm->arg_end) - start,
+		      TICKPROF_MAX_ARGUMENT_BYTES);
+	view->memory.size = 0;
+	if (!tp_space_is_ordinary(space, start, *size) ||
+	    copy_from_user_nofault(view->buffer, (void __user *)start, *size))
+		return NULL;
+	return (const char *)view->buffer;
+}

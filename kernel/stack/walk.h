@@ -97,4 +97,11 @@ unsigned int tp_walk_user(struct tp_walker *walker, struct tp_space *space,
 void tp_walk_copy_stack(struct tp_walker *walker,
 			struct tickprof_stack_copy *to);
 
+/*
+ * Gives up to TICKPROF_MAX_ARGUMENT_BYTES of the task's command line, which last
+ * until the next walk. NULL if it cannot be read now.
+ */
+const char *tp_walk_read_arguments(struct tp_walker *walker,
+				   struct tp_space *space, unsigned int *size);
+
 #endif

@@ -39,6 +39,8 @@ enum tp_record_type {
 	TP_RECORD_REMARKS,
 	TP_RECORD_TOTALS,
 	TP_RECORD_GAPS,
+	TP_RECORD_REGIONS,
+	TP_RECORD_PROCESSES,
 	TP_NR_RECORD_TYPES
 };
 
@@ -74,6 +76,9 @@ static inline bool tp_context_is_off_cpu(unsigned int context)
 
 /* How the name begins of the image that parts the two stacks of a woken sum. */
 #define TP_WAKER_PREFIX "[woken by "
+
+/* A flag of a sample, beside the driver's: it keeps its own time, in no slice. */
+#define TP_SAMPLE_TIMED 0x4
 
 #define TP_SEGMENT_TICK 0x1 /* sampled on the kernel's tick */
 #define TP_SEGMENT_LOW_RES 0x2 /* the kernel has no high-resolution timers */
@@ -200,6 +205,17 @@ struct tp_task {
 	uint32_t application;
 };
 
+/* Where a process came from. It may be told more than once. */
+struct tp_process {
+	uint32_t pid;
+	uint64_t start_ns; /* tells it from others with that pid */
+	uint32_t forebears[TICKPROF_NR_FOREBEARS]; /* its parent first */
+	/* For a script: the name that its tasks bear, and the one that they had. */
+	const char *script;
+	const char *interpreter;
+	const char *arguments; /* only on request; parted by spaces */
+};
+
 enum tp_reading_kind {
 	TP_READING_CPU_KHZ, /* index: the CPU */
 	TP_READING_MILLICELSIUS, /* index, name: the thermal zone */
@@ -226,6 +242,16 @@ struct tp_mark {
 	uint64_t time_ns;
 	uint32_t kind;
 	const char *name;
+};
+
+/* A named stretch of one thread, or with `nr_missed` a count of those not stored. */
+struct tp_region {
+	uint64_t begin_ns;
+	uint64_t duration_ns;
+	uint32_t pid;
+	uint32_t tid;
+	const char *name;
+	uint32_t nr_missed;
 };
 
 /* A warning from the time of recording, for the reports to show. */
@@ -314,6 +340,8 @@ union tp_item {
 	struct tp_remark remark;
 	struct tp_totals totals;
 	struct tp_gap gap;
+	struct tp_region region;
+	struct tp_process process;
 };
 
 uint64_t tp_totals_lost(const struct tp_totals *totals);

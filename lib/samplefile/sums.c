@@ -11,7 +11,7 @@ static TP_NOINLINE int enter_group(struct tp_sums *sums,
 	uint64_t time_ns = group->time_ns, end_ns = time_ns + 1;
 	int err;
 
-	if (sums->slice_ns) {
+	if (sums->slice_ns && !(group->class >> 16 & TP_SAMPLE_TIMED)) {
 		group->time_ns -= time_ns % sums->slice_ns;
 		end_ns = group->time_ns + sums->slice_ns;
 		if (time_ns >= sums->start_ns)

@@ -136,6 +136,20 @@ static const struct tp_item_field gap_fields[] = {
 	FIELD(tp_gap, start_ns), FIELD(tp_gap, end_ns),
 };
 
+static const struct tp_item_field region_fields[] = {
+	FIELD(tp_region, begin_ns), FIELD(tp_region, duration_ns),
+	FIELD(tp_region, pid),	    FIELD(tp_region, tid),
+	FIELD(tp_region, name),	    FIELD(tp_region, nr_missed),
+};
+
+static const struct tp_item_field process_fields[] = {
+	FIELD(tp_process, pid),		 FIELD(tp_process, start_ns),
+	FIELD(tp_process, forebears[0]), FIELD(tp_process, forebears[1]),
+	FIELD(tp_process, forebears[2]), FIELD(tp_process, forebears[3]),
+	FIELD(tp_process, script),	 FIELD(tp_process, interpreter),
+	FIELD(tp_process, arguments),
+};
+
 static int take_event(struct tp_decoder *decoder, union tp_item *item)
 {
 	if (item->event.index >= TICKPROF_MAX_EVENTS)
@@ -230,6 +244,8 @@ const struct tp_record_spec tp_record_specs[TP_NR_RECORD_TYPES] = {
 	  .is_plain = true },
 	{ TP_RECORD_REMARKS, FIELDS(remark_fields), .take = take_remark,
 	  .is_plain = true },
+	{ TP_RECORD_REGIONS, FIELDS(region_fields), .is_plain = true },
+	{ TP_RECORD_PROCESSES, FIELDS(process_fields), .is_plain = true },
 	{ TP_RECORD_GAPS, FIELDS(gap_fields), .take = take_gap,
 	  .is_for_ledger = true },
 	{ TP_RECORD_TOTALS, FIELDS(totals_fields), .take = take_totals,

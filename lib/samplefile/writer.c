@@ -41,6 +41,7 @@ struct tp_writer {
 	struct tp_keys images; /* the caller's id -> the file's */
 	TP_VEC(bool) image_described;
 	struct tp_keys symbols;
+	struct tp_keys processes;
 	struct tp_intern tasks;
 	uint32_t last_task;
 	struct task_key last_key;
@@ -118,6 +119,7 @@ void tp_writer_free(struct tp_writer *writer)
 	tp_keys_free(&writer->images);
 	tp_vec_free(&writer->image_described);
 	tp_keys_free(&writer->symbols);
+	tp_keys_free(&writer->processes);
 	tp_intern_free(&writer->tasks);
 	tp_keys_free(&writer->frames);
 	tp_keys_free(&writer->nodes);
@@ -182,6 +184,24 @@ int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol)
 			  tp_key_pair(item.image, item.offset), &id);
 	return err <= 0 ? err :
 			  tp_writer_item(writer, TP_RECORD_SYMBOLS, &item);
+}
+
+static uint32_t hash_text(const char *text)
+{
+	return text ? tp_hash_bytes(text, strlen(text)) : 0;
+}
+
+int tp_writer_process(struct tp_writer *writer,
+		      const struct tp_process *process)
+{
+	uint32_t id, detail = (uint32_t)process->start_ns ^
+			      hash_text(process->script) ^
+			      hash_text(process->arguments);
+	int err = tp_keys_add(&writer->processes,
+			      tp_key_pair(process->pid, detail), &id);
+
+	return err <= 0 ? err :
+			  tp_writer_item(writer, TP_RECORD_PROCESSES, process);
 }
 
 static bool is_last_task(const struct tp_writer *writer,

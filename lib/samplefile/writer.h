@@ -40,7 +40,7 @@ struct tp_sample {
 	uint32_t cpu;
 	uint8_t context; /* enum tickprof_context */
 	uint8_t stack_end; /* enum tickprof_stack_end */
-	uint8_t flags; /* TICKPROF_SAMPLE_DEFERRED, TICKPROF_SAMPLE_THROTTLED */
+	uint8_t flags; /* TICKPROF_SAMPLE_DEFERRED and _THROTTLED, TP_SAMPLE_TIMED */
 	/*
 	 * Optional hints, which save comparing. They refer to the sample that
 	 * this writer was given last: the same pid, tid, comm and application,
@@ -77,6 +77,9 @@ int tp_writer_section(struct tp_writer *writer,
 		      const struct tp_section *section);
 /* A second symbol at one offset of one image is ignored. */
 int tp_writer_symbol(struct tp_writer *writer, const struct tp_symbol *symbol);
+/* What has been told of a process in this segment is not stored again. */
+int tp_writer_process(struct tp_writer *writer,
+		      const struct tp_process *process);
 /* A sample that fails is not counted as stored. */
 int tp_writer_sample(struct tp_writer *writer, const struct tp_sample *sample);
 

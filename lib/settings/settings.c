@@ -29,6 +29,8 @@ const struct tp_option tp_settings_table[] = {
 	  .help = "sample on the kernel's own tick instead" },
 	{ "wall", 0, TP_FLAG(tp_settings, wall),
 	  .help = "also sample threads that wait, or want a CPU" },
+	{ "arguments", 0, TP_FLAG(tp_settings, arguments),
+	  .help = "store each process's arguments, secrets and all" },
 	{ "boot", 0, TP_FLAG(tp_settings, boot),
 	  .help = "collect what was sampled under tickprof.boot=1" },
 	{ "idle-hz", 0, TP_RATE(tp_settings, idle_hz), "N",
@@ -98,8 +100,14 @@ const struct tp_option tp_settings_table[] = {
 	  "average that load over this long", "5s",
 	  TP_LIMITS(100 * TP_NS_PER_MS, HOUR_NS,
 		    "a time from 100ms to 1h, with its unit") },
+	{ "trigger-region", 0, TP_COPY(tp_settings, trigger_region), "NAME",
+	  "take a snapshot when this region overruns",
+	  TP_LIMITS(1, TP_SETTINGS_MAX_REGION, "a name of up to 39 bytes") },
+	{ "longer-than", 0, TP_TIME(tp_settings, longer_than_ns), "TIME",
+	  "the time that it may take",
+	  TP_LIMITS(1, HOUR_NS, "a time of up to 1h, such as 20ms") },
 	{ "trigger-keep", 0, TP_NUMBER(tp_settings, trigger_keep), "N",
-	  "keep this many such snapshots", "4",
+	  "keep this many snapshots of each trigger", "4",
 	  TP_LIMITS(1, 1000, "a whole number from 1 to 1000") },
 	{ "separate", 0, TP_NUMBER(tp_settings, separate), "N",
 	  TP_LIMITS(0, 31, "a number from 0 to 31") },
@@ -185,8 +193,13 @@ int tp_settings_check(const struct tp_settings *settings,
 	    !settings->nr_events)
 		return tp_fail(error, -EINVAL,
 			       "--window credits events: add an --event");
-	if (!settings->trigger_load_permille &&
-	    (tp_settings_given(settings, "trigger-time") ||
+	if (!settings->trigger_region[0] != !settings->longer_than_ns)
+		return tp_fail(
+			error, -EINVAL,
+			"--trigger-region and --longer-than go together: give both");
+	if ((!settings->trigger_load_permille &&
+	     tp_settings_given(settings, "trigger-time")) ||
+	    (!tp_settings_have_trigger(settings) &&
 	     tp_settings_given(settings, "trigger-keep")))
 		return tp_fail(
 			error, -EINVAL,

@@ -23,6 +23,7 @@
 #define TP_SETTINGS_MAX_PATH 1024
 #define TP_SETTINGS_MAX_EVENT 128
 #define TP_SETTINGS_MAX_EVENTS_DIRS 4
+#define TP_SETTINGS_MAX_REGION 40
 #define TP_SETTINGS_MAX_IMAGES 4096
 #define TP_WINDOW_DEFAULT UINT64_MAX
 
@@ -42,6 +43,7 @@ struct tp_settings {
 	bool tick;
 	bool boot; /* collect what the driver sampled while the kernel started */
 	bool wall; /* also sample threads while they are off the CPU */
+	bool arguments; /* store each process's command line */
 	uint32_t idle_hz;
 	uint32_t nr_events;
 	uint32_t nr_events_dirs;
@@ -59,10 +61,12 @@ struct tp_settings {
 	uint64_t ram_size;
 	uint32_t trigger_load_permille;
 	uint64_t trigger_time_ns;
+	uint64_t longer_than_ns; /* a region that triggers a snapshot */
 	uint32_t trigger_keep;
 	uint32_t separate; /* for opcontrol: see struct tp_segment */
 	uint32_t given; /* private: a bit for each setting that was set */
 	/* Arrays come last, since a near field takes less code to reach. */
+	char trigger_region[TP_SETTINGS_MAX_REGION];
 	char session_dir[TP_SETTINGS_MAX_PATH];
 	char events[TICKPROF_MAX_EVENTS][TP_SETTINGS_MAX_EVENT];
 	char events_dirs[TP_SETTINGS_MAX_EVENTS_DIRS][TP_SETTINGS_MAX_PATH];
@@ -89,6 +93,11 @@ int tp_settings_read_text(struct tp_settings *settings, char *text,
 /* Refuses settings that contradict each other. */
 int tp_settings_check(const struct tp_settings *settings,
 		      struct tp_error *error);
+
+static inline bool tp_settings_have_trigger(const struct tp_settings *settings)
+{
+	return settings->trigger_load_permille || settings->trigger_region[0];
+}
 
 bool tp_settings_given(const struct tp_settings *settings, const char *name);
 

@@ -8,7 +8,7 @@ const ROW_HEIGHT = 20;
 // The table that a command prints, as an object for each row, keyed by the titles.
 export function tickprof(...args) {
 	const text = execFileSync("tickprof", args, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
-	const [titles, ...rows] = text.slice(text.indexOf("\n\n")).trim().split("\n")
+	const [titles, ...rows] = text.slice(text.search(/\n\n(?! *(Count|Time +Mark))/)).trim().split("\n")
 		.map((line) => line.replaceAll("~", " ").trim().split(/ {2,}/));
 
 	return rows.filter((row) => row.length === titles.length)

@@ -91,6 +91,7 @@ pages_of_scripts() {
 	threads_profile
 	names_profile
 	crowd_profile
+	frames_profile frames
 	hostile_profile hostile
 	make_profile events <<<'event0=misses full0=1 a 300 full0=9 b 100'
 	make_profile empty <<<'run'
@@ -100,7 +101,7 @@ pages_of_scripts() {
 		program=/bin/sh tid=100 comm=sh /bin/sh:fork 1
 		program=/bin/app comm=app main 2
 	END
-	for name in profile threads names crowd hostile events empty paused execed; do
+	for name in profile threads names crowd frames hostile events empty paused execed; do
 		page "$name" export "$name.tprof"
 	done
 	page ranged export --time 1s-1.4s threads.tprof

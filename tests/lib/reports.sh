@@ -34,6 +34,25 @@ busy_profile() {
 	END
 }
 
+# Ten seconds of 200 frames, which draw for 4 ms. Three also load: two for 16 ms,
+# and one for 26. Another thread is busy throughout, and so is this one in between.
+frames_profile() {
+	awk 'BEGIN {
+		print "marked=4"
+		for (frame = 0; frame < 200; frame++) {
+			start = 50 * frame
+			end = start + (frame == 150 ? 30 : frame % 100 == 70 ? 20 : 4)
+			print "tid=100 comm=app"
+			for (ms = start; ms < end; ms++)
+				print "ms=" ms, (ms < start + 4 ? "main;draw" : "main;load"), 1
+			print "from=" start, "ms=" start + 2, "name=step region"
+			print "ms=" end, "name=frame region main;rest 1"
+			print "ms=" start + 1, "tid=101 comm=other start;poll 1"
+		}
+		print "ms=5000 name=half%20way mark ms=10000"
+	}' | make_profile "$@"
+}
+
 # Each name ends an HTML script, a string, a frame or a line, clears the screen
 # and is bad UTF-8.
 hostile_profile() {

@@ -9,6 +9,11 @@
  *   segment         starts a new segment of the run, with the current slice=
  *   gap             stores a gap of kind=, from from= to ms=, with value= samples
  *   reading         stores a reading, from kind=, value=, name= and cpu=
+ *   region          stores a region name= of the task, from from= to ms=; or
+ *                   with value=, so many that were missed
+ *   mark            stores a mark name=
+ *   process         says that pid= began at from=, as a child of parent= and a
+ *                   grandchild of elder=; with name=, that is its interpreter
  *   STACK COUNT     stores samples
  *
  * STACK is "outermost;...;leaf", and a frame is NAME or IMAGE:NAME. The image
@@ -35,7 +40,7 @@
 	X(context, 0) X(end, 0) X(marked, 0) X(periods, 1) X(kind, 0) \
 	X(value, 0) X(full0, 0) X(window0, 0) X(full1, 0) X(window1, 0) \
 	X(full2, 0) X(window2, 0) X(nodes, 1U << 22) \
-	X(slice, 100) X(from, 0) X(event_flags, 0)
+	X(slice, 100) X(from, 0) X(event_flags, 0) X(parent, 0) X(elder, 0)
 #define FIELD(name, value) uint64_t name;
 #define DEFAULT(name, value) .name = (value),
 #define ENTRY(name, value) { #name, &set.name },
@@ -284,6 +289,40 @@ static void add_gap(void)
 	check(tp_writer_item(writer, TP_RECORD_GAPS, &gap));
 }
 
+static void add_region(void)
+{
+	const struct tp_region region = {
+		.begin_ns = BOOT_NS + set.from * TP_NS_PER_MS,
+		.duration_ns = (set.ms - set.from) * TP_NS_PER_MS,
+		.pid = (uint32_t)set.pid,
+		.tid = (uint32_t)(set.tid ?: set.pid),
+		.name = name,
+		.nr_missed = (uint32_t)set.value,
+	};
+
+	check(tp_writer_item(writer, TP_RECORD_REGIONS, &region));
+}
+
+static void add_mark(void)
+{
+	const struct tp_mark mark = { now_ns(), TP_MARK_APPLICATION, name };
+
+	check(tp_writer_item(writer, TP_RECORD_MARKS, &mark));
+}
+
+static void add_process(void)
+{
+	const struct tp_process process = {
+		.pid = (uint32_t)set.pid,
+		.start_ns = BOOT_NS + set.from * TP_NS_PER_MS,
+		.forebears = { (uint32_t)set.parent, (uint32_t)set.elder },
+		.script = *name ? comm : "",
+		.interpreter = name,
+	};
+
+	check(tp_writer_process(writer, &process));
+}
+
 static void apply_setting(const char *key, const char *value)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
@@ -327,6 +366,12 @@ static void run_line(char *line)
 			add_reading();
 		else if (!strcmp(word, "gap"))
 			add_gap();
+		else if (!strcmp(word, "region"))
+			add_region();
+		else if (!strcmp(word, "mark"))
+			add_mark();
+		else if (!strcmp(word, "process"))
+			add_process();
 		else if (!strcmp(word, "stop"))
 			end_segment();
 		else if (!strcmp(word, "segment"))

@@ -73,7 +73,8 @@ int profiler_stop(struct profiler *profiler, struct tp_error *error)
 	return 0;
 }
 
-void profiler_snapshot_on_trigger(struct profiler *profiler)
+void profiler_snapshot_on_trigger(struct profiler *profiler, const char *prefix,
+				  const char *cause)
 {
 }
 

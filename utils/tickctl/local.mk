@@ -11,6 +11,7 @@ tickctl_SOURCES = \
 	utils/tickctl/events.c \
 	utils/tickctl/launch.c \
 	utils/tickctl/main.c \
+	utils/tickctl/mark.c \
 	utils/tickctl/select_events.c \
 	utils/tickctl/sessions.c \
 	utils/tickctl/status.c \

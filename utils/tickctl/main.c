@@ -190,6 +190,7 @@ static const struct verb *const verbs[] = {
 		.summary = "stop sampling and end the daemon",
 		.run = run_shutdown,
 	},
+	&mark_verb,
 	&stat_verb,
 	&events_verb,
 	&counters_verb,

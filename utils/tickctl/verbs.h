@@ -9,9 +9,9 @@
 #include "lib/control/status.h"
 #include "utils/common/verb.h"
 
-extern const struct verb counters_verb, doctor_verb, events_verb, record_verb,
-	remote_verb, send_verb, sessions_verb, stat_verb, status_verb,
-	summary_verb;
+extern const struct verb counters_verb, doctor_verb, events_verb, mark_verb,
+	record_verb, remote_verb, send_verb, sessions_verb, stat_verb,
+	status_verb, summary_verb;
 
 /* Called by main(), in oprofile/control/main.c. */
 int tickctl_main(const struct extension *extension, char **argv);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/query/regions.h"
 #include "host/symbols/source.h"
 #include "lib/base/parse.h"
 #include "utils/common/message.h"
@@ -73,6 +74,10 @@ static const struct tp_option filter_table[] = {
 	  "drop what that filter would keep" },
 	{ "time", 0, TP_TEXT(input_options, time), "FROM-TO",
 	  "only slices that overlap this, such as 1.5s-3s or 12:30-12:31" },
+	{ "region", 0, TP_LIST(input_options, regions), "NAME",
+	  "only samples inside this region of the program" },
+	{ "longer-than", 0, TP_TIME(input_options, longer_than_ns), "TIME",
+	  "only inside regions that lasted longer, such as 20ms" },
 	{ "no-idle", 0, TP_FLAG(input_options, no_idle),
 	  .help = "leave idle time out" },
 	{ 0 }
@@ -134,6 +139,8 @@ static int make_filter(struct tp_filter *filter,
 	for (const char **text = options->exclude.items; !err && text && *text;
 	     text++)
 		err = add_exclusion(filter, *text, error);
+	filter->regions.names = options->regions.items;
+	filter->regions.longer_than_ns = options->longer_than_ns;
 	if (!err && options->no_idle)
 		err = tp_filter_drop_idle(filter, error);
 	if (!err && options->time)
@@ -347,6 +354,26 @@ static int choose_clock(struct input *input)
 		       0;
 }
 
+static int require_regions(const struct input *input)
+{
+	const struct tp_profile *profile = input->profile;
+
+	if (!tp_filter_has_regions(&input->filter))
+		return 0;
+	tp_vec_for_each(region, &profile->regions)
+		if (tp_region_is_named(&input->filter.regions, region))
+			return 0;
+	if (profile->regions.count)
+		return print_failure(
+			"%s has no region of that name; 'tickprof report --regions' lists them",
+			input->name);
+	return print_failure(
+		"%s has no regions; %s", input->name,
+		profile->nr_missed_regions ?
+			"the board gave them up for room, so record with a larger --max-size or --ram" :
+			"a program names them with tickprof_region_begin(), in libtickprof(3)");
+}
+
 int input_open(struct input *input, const struct input_options *options,
 	       const struct tp_input_kind *foreign, const char *const *paths)
 {
@@ -373,9 +400,10 @@ int input_open(struct input *input, const struct input_options *options,
 	tp_profile_trim(input->profile);
 	if (tp_loader_balance(input->loader))
 		return fail_errno(-ENOMEM);
-	status = choose_clock(input)			  ?:
-			 find_range(input, options->time) ?:
-			 input_check_filter(input, &input->filter);
+	status = choose_clock(input)				   ?:
+			 find_range(input, options->time)	   ?:
+			 input_check_filter(input, &input->filter) ?:
+			 require_regions(input);
 	if (!status)
 		status = choose_measure(input, options->event);
 	if (!status && !options->shows_caveats)

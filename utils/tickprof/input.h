@@ -24,6 +24,8 @@ struct input_options {
 	tp_option_list through;
 	tp_option_list exclude;
 	const char *time;
+	tp_option_list regions;
+	uint64_t longer_than_ns;
 	bool no_idle;
 	bool whole_names;
 	bool own_lines;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/source/driver/driver.h"
+#include "daemon/source/process.h"
 
 #define UNRESOLVED (TICKPROF_FRAME_RAW | TICKPROF_FRAME_ANON)
 #define STORED_FLAGS (TICKPROF_SAMPLE_DEFERRED | TICKPROF_SAMPLE_THROTTLED)
@@ -185,8 +186,11 @@ uint32_t driver_samples_deliver(struct driver_source *driver,
 			break;
 		}
 		at += size;
-		if (record->header.type != TICKPROF_RECORD_SAMPLE)
+		if (record->header.type != TICKPROF_RECORD_SAMPLE) {
+			if (record->header.type == TICKPROF_RECORD_PROCESS)
+				source_tell_process(sink, (const void *)record);
 			continue;
+		}
 		if (!is_well_formed(driver, ring, record)) {
 			ring->nr_frames = 0;
 			continue;

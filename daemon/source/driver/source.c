@@ -138,6 +138,8 @@ static struct tickprof_config config_for(const struct tp_settings *settings,
 		config.flags |= TICKPROF_CONFIG_BOOT;
 	if (settings->wall)
 		config.flags |= TICKPROF_CONFIG_WALL;
+	if (settings->arguments)
+		config.flags |= TICKPROF_CONFIG_ARGUMENTS;
 	if (target->reaper_pid) {
 		config.follow_pid = target->reaper_pid;
 		config.flags |= TICKPROF_CONFIG_CHILDREN_ONLY;

@@ -72,6 +72,7 @@ struct perf_task {
 	uint32_t tid;
 	uint32_t pid;
 	char comm[TICKPROF_COMM_SIZE];
+	uint32_t parent; /* of its process, or 0 */
 	struct perf_space *space; /* shared by a process's threads */
 	bool followed;
 	uint32_t exit_round; /* 0 while it lives */
@@ -83,6 +84,7 @@ struct perf_tasks {
 	struct perf_files files;
 	struct tp_pids ancestors; /* follow only their families; none: all */
 	bool children_only;
+	bool tells_arguments;
 	uint32_t round;
 	uint32_t nr_losses;
 	bool have_exits;
@@ -107,6 +109,10 @@ const struct mappings *perf_task_mappings(struct perf_tasks *tasks,
 /* The image of the program that the task runs, or 0. */
 uint32_t perf_task_application(const struct perf_task *task);
 
+/* Tells the sink of the task's process, once a round. Returns the task's name. */
+const char *perf_task_introduce(struct perf_tasks *tasks,
+				const struct perf_task *task,
+				const struct source_sink *sink);
 void perf_tasks_fork(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 		     uint32_t parent_pid, uint32_t parent_tid);
 void perf_tasks_rename(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,

@@ -221,7 +221,8 @@ bool perf_take_sample(struct perf_source *perf, struct tp_cursor *record,
 	task = perf_tasks_get(&perf->tasks, sample->pid, sample->tid);
 	if (task && !task->followed)
 		return false;
-	sample->comm = task ? task->comm : "[unknown]";
+	sample->comm = task ? perf_task_introduce(&perf->tasks, task, sink) :
+			      "[unknown]";
 
 	take_callchain(&walk, record);
 	/* The kernel doesn't say why its walk of frame pointers ended. */

@@ -371,6 +371,7 @@ static int prepare(struct perf_source *perf, const struct tp_settings *settings,
 	if (!source->images || !perf->copy)
 		return tp_fail_errno(error, -ENOMEM, "cannot start sampling");
 	perf_tasks_init(&perf->tasks, source->images);
+	perf->tasks.tells_arguments = settings->arguments;
 	if (settings->unwind == TP_UNWIND_AUTO && perf_register_mask())
 		source->unwinder = unwinder_new(source->images, -1);
 	return 0;

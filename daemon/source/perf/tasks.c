@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "daemon/source/perf/perf.h"
+#include "daemon/source/process.h"
 #include "lib/base/intern.h"
 #include "lib/base/io.h"
 #include "lib/base/proc.h"
+#include "portable/script_name.h"
 
 /* The table grows this large only if exit records were lost. */
 #define MAX_TASKS 65536
@@ -21,6 +24,10 @@ struct perf_space {
 	bool awaits_program; /* an exec maps the program before all else */
 	uint32_t application;
 	struct mappings mappings;
+	uint32_t told_round; /* 0: its command line has not been read */
+	char interpreter
+		[TICKPROF_COMM_SIZE]; /* both are empty but for a script */
+	char script[TICKPROF_COMM_SIZE];
 };
 
 void perf_tasks_init(struct perf_tasks *tasks, struct images *images)
@@ -120,10 +127,13 @@ static struct perf_task *look_up(struct perf_tasks *tasks, uint32_t pid,
 	if (!task)
 		return NULL;
 	task->followed = followed;
-	if (followed && tid && !tp_task_stat(pid, tid, &stat))
+	if (followed && tid && !tp_task_stat(pid, tid, &stat)) {
 		set_name(task, stat.comm);
-	else
+		task->parent = stat.parent;
+	} else {
 		set_name(task, tid ? "[unknown]" : "swapper");
+		task->parent = 0;
+	}
 	return task;
 }
 
@@ -239,6 +249,79 @@ uint32_t perf_task_application(const struct perf_task *task)
 	return task && task->space ? task->space->application : 0;
 }
 
+/* perf_event gives no arguments, and /proc has them only while the program runs. */
+static size_t read_arguments(const struct perf_task *task, char *line)
+{
+	struct tp_task_stat stat;
+	ssize_t size = 0;
+	char path[32];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%u/cmdline", task->pid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return 0;
+	size = read(fd, line, TICKPROF_MAX_ARGUMENT_BYTES);
+	close(fd);
+	if (size < 0 || tp_task_stat(task->pid, task->tid, &stat) ||
+	    strcmp(stat.comm, task->comm) != 0)
+		return 0;
+	return (size_t)size;
+}
+
+/* Returns how many bytes of the arguments it has read into `line`. */
+static size_t find_script(const struct perf_tasks *tasks,
+			  const struct perf_task *task, char *line)
+{
+	const char *flags = tp_interpreter_flags(task->comm);
+	struct perf_space *space = task->space;
+	size_t size = 0;
+
+	if (!space->told_round && (flags || tasks->tells_arguments))
+		size = read_arguments(task, line);
+	if (size && flags)
+		tp_find_script_name(line, size, flags, space->script);
+	if (size && flags && space->script[0])
+		memcpy(space->interpreter, task->comm, TICKPROF_COMM_SIZE);
+	return size;
+}
+
+const char *perf_task_introduce(struct perf_tasks *tasks,
+				const struct perf_task *task,
+				const struct source_sink *sink)
+{
+	struct perf_space *space = task->space;
+
+	if (!space || !task->pid)
+		return task->comm;
+	if (space->told_round != tasks->round) {
+		union {
+			struct tickprof_process head;
+			char bytes[sizeof(struct tickprof_process) +
+				   TICKPROF_MAX_ARGUMENT_BYTES];
+		} record = { .head = { .header.size = sizeof(record),
+				       .pid = task->pid } };
+		size_t size = find_script(tasks, task,
+					  record.bytes + sizeof(record.head));
+		const struct perf_task *child = task;
+
+		record.head.argument_bytes =
+			tasks->tells_arguments ? (uint32_t)size : 0;
+		memcpy(record.head.script, space->script, TICKPROF_COMM_SIZE);
+		memcpy(record.head.interpreter, space->interpreter,
+		       TICKPROF_COMM_SIZE);
+		for (int i = 0; child && i < TICKPROF_NR_FOREBEARS; i++) {
+			record.head.forebears[i] = child->parent;
+			child = find(tasks, child->parent);
+		}
+		source_tell_process(sink, &record.head);
+		space->told_round = tasks->round;
+	}
+	return space->script[0] && !strcmp(task->comm, space->interpreter) ?
+		       space->script :
+		       task->comm;
+}
+
 void perf_tasks_fork(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 		     uint32_t parent_pid, uint32_t parent_tid)
 {
@@ -254,11 +337,16 @@ void perf_tasks_fork(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 	task = add(tasks, pid, tid, pid == parent_pid ? parent.space : NULL);
 	if (task) {
 		set_name(task, parent.comm);
+		task->parent = pid == parent_pid ? parent.parent : parent_pid;
 		task->followed = parent.followed ||
 				 (tp_pids_have(&tasks->ancestors, parent_pid) &&
 				  pid != parent_pid);
 	}
 	if (task && task->space && pid != parent_pid && parent.followed) {
+		memcpy(task->space->script, parent.space->script,
+		       TICKPROF_COMM_SIZE);
+		memcpy(task->space->interpreter, parent.space->interpreter,
+		       TICKPROF_COMM_SIZE);
 		task->space->application = parent.space->application;
 		task->space->known = !mappings_copy(&task->space->mappings,
 						    &parent.space->mappings);

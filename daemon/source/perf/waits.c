@@ -118,7 +118,6 @@ static void pay(struct perf_source *perf, struct perf_task *task,
 	struct tp_sample sample = {
 		.pid = task->pid,
 		.tid = task->tid,
-		.comm = task->comm,
 		.application = perf_task_application(task),
 		.cpu = absence->cpu,
 		.context = absence->context,
@@ -142,6 +141,7 @@ static void pay(struct perf_source *perf, struct perf_task *task,
 		sample.nr_frames = stack->nr_frames;
 		sample.stack_end = stack->end;
 	}
+	sample.comm = perf_task_introduce(&perf->tasks, task, sink);
 	perf->nr_read++;
 	sink->sample(sink->data, &sample);
 }
@@ -191,6 +191,13 @@ static void keep_stack(void *data, const struct tp_sample *sample)
 	memcpy(stack->frames, sample->frames, size);
 }
 
+static void pass_process_on(void *data, const struct tp_process *process)
+{
+	const struct source_sink *sink = ((const struct keeper *)data)->sink;
+
+	sink->process(sink->data, process);
+}
+
 void perf_waits_take_stack(struct perf_source *perf, struct tp_cursor *record,
 			   const struct source_sink *sink)
 {
@@ -200,7 +207,9 @@ void perf_waits_take_stack(struct perf_source *perf, struct tp_cursor *record,
 	if (perf->waits.stacks.credit_ns > 0)
 		perf_take_sample(
 			perf, record, 0, 0,
-			&(struct source_sink){ keep_stack, NULL, &keeper });
+			&(struct source_sink){ .sample = keep_stack,
+					       .process = pass_process_on,
+					       .data = &keeper });
 }
 
 void perf_waits_take_switch(struct perf_source *perf,

@@ -120,3 +120,17 @@ export async function lightThreadsArePooled(page) {
 	await clickText(page, ".lane .text", "app (100)");
 	await assertTableIs(page, "--process", "100", "crowd.tprof");
 }
+
+export async function aSlowRegionFiltersEveryView(page) {
+	await page.open("frames.html", "#view=table");
+	assert.match(await tipOn(page, ".regions .track", 0.7515), /^frame: 30.0 ms at 7.5.* s\n200 in all.* 4.00 ms\nClick/);
+	assert.match(await tipOn(page, ".marks .track", 0.5), /5.* s: half way$/);
+	await page.click(await page.point(".regions .track", 0.7515));
+	await assertTableIs(page, "--longer-than", "25ms", "frames.tprof");
+	await page.open("frames.html", await page.run(() => location.hash));
+	assert.match(await page.text("#selection"), /100% is 30.0 ms.*frame: 30.0 ms/s);
+	await pick(page, "region", "2");
+	await assertTableIs(page, "--longer-than", "19ms", "--time", "3s-4s", "frames.tprof");
+	await page.click("#reset");
+	await assertTableIs(page, "frames.tprof");
+}

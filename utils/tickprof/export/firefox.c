@@ -78,6 +78,8 @@ static void free_firefox(void *state)
 
 	tp_vec_free(&firefox->samples);
 	free(firefox->stack_of_node);
+	tp_region_list_uninit(&firefox->regions);
+	tp_vec_free(&firefox->regions_by_thread);
 }
 
 static enum category category_of(const struct tp_tree *tree, uint32_t place,
@@ -252,19 +254,27 @@ static void write_resources(struct json *json, const struct tp_tree *tree)
 	json_end_object(json);
 }
 
-static void write_strings(struct json *json, const struct tp_tree *tree)
+static void write_strings(struct firefox *firefox, const struct tp_tree *tree)
 {
+	struct json *json = &firefox->json;
+
 	json_begin_array(json, "stringArray");
 	json_string(json, NULL, "Samples are missing");
+	json_string(json, NULL, "Mark");
 	for (uint32_t i = 0; i < tree->places.count; i++)
 		json_string(json, NULL, place_function(tree, i)->name);
 	json_string(json, NULL, TRUNCATED_LABEL);
 	tp_vec_for_each(image, &tree->profile->images)
 		json_string(json, NULL, image->name);
+	firefox->first_region_string =
+		(uint32_t)(NR_FIXED_STRINGS + tree->places.count + 1 +
+			   tree->profile->images.count);
+	tp_vec_for_each(kind, &firefox->regions.kinds)
+		json_string(json, NULL, kind->regions->name);
 	json_end_array(json);
 }
 
-static void write_shared(struct json *json, const struct tables *tables)
+static void write_shared(struct firefox *firefox, const struct tables *tables)
 {
 	static const char *const symbols[] = { "libIndex", "address", "name",
 					       "functionSize", NULL };
@@ -274,13 +284,14 @@ static void write_shared(struct json *json, const struct tables *tables)
 	};
 	static const char *const locations[] = { "source", "line", "column",
 						 NULL };
+	struct json *json = &firefox->json;
 
 	json_begin_object(json, "shared");
 	write_stacks(json, tables);
 	write_frames(json, tables);
 	write_functions(json, tables->tree);
 	write_resources(json, tables->tree);
-	write_strings(json, tables->tree);
+	write_strings(firefox, tables->tree);
 	write_empty_table(json, "nativeSymbols", symbols);
 	write_empty_table(json, "sources", sources);
 	write_empty_table(json, "sourceLocationTable", locations);
@@ -307,12 +318,12 @@ static void write_categories(struct json *json)
 	json_end_array(json);
 }
 
-static void write_marker_schema(struct json *json)
+static void write_marker_schema(struct json *json, const char *name,
+				const char *label)
 {
-	json_begin_array(json, "markerSchema");
 	json_begin_object(json, NULL);
-	json_string(json, "name", GAP_MARKER);
-	json_string(json, "tableLabel", "{marker.data.text}");
+	json_string(json, "name", name);
+	json_string(json, "tableLabel", label);
 	json_begin_array(json, "display");
 	json_string(json, NULL, "marker-chart");
 	json_string(json, NULL, "marker-table");
@@ -326,7 +337,6 @@ static void write_marker_schema(struct json *json)
 	json_end_object(json);
 	json_end_array(json);
 	json_end_object(json);
-	json_end_array(json);
 }
 
 /* The viewer shows these under "Profile Info". */
@@ -377,7 +387,11 @@ static void write_meta(struct json *json, struct export *export)
 	json_string(json, "threadCPUDelta", "ns");
 	json_end_object(json);
 	write_categories(json);
-	write_marker_schema(json);
+	json_begin_array(json, "markerSchema");
+	write_marker_schema(json, GAP_MARKER, "{marker.data.text}");
+	write_marker_schema(json, MARK_MARKER, "{marker.data.text}");
+	write_marker_schema(json, REGION_MARKER, "{marker.name}");
+	json_end_array(json);
 	write_facts(json, &export->facts);
 	json_end_object(json);
 }
@@ -393,12 +407,13 @@ static int write_firefox(struct export *export)
 	firefox->stack_of_node =
 		calloc(tp_tree_size(tables.tree) + 1, sizeof(uint32_t));
 	if (firefox->stack_of_node)
-		err = add_stacks(&tables, firefox->stack_of_node);
+		err = add_stacks(&tables, firefox->stack_of_node) ?:
+			      gather_firefox_regions(firefox);
 	if (!err) {
 		json_begin_object(json, NULL);
 		write_meta(json, export);
 		write_constant_column(json, "libs", 0, "");
-		write_shared(json, &tables);
+		write_shared(firefox, &tables);
 		err = write_firefox_threads(firefox);
 		json_end_object(json);
 	}

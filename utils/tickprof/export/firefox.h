@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the two halves of the Firefox Profiler's format share. */
+/* What the parts of the Firefox Profiler's format share. */
 #ifndef TICKPROF_FIREFOX_H
 #define TICKPROF_FIREFOX_H
 
-#include "host/query/range.h"
+#include "host/query/results/region_list.h"
 #include "utils/common/json.h"
 #include "utils/tickprof/export/export.h"
 
@@ -16,13 +16,18 @@ enum category {
 	NR_CATEGORIES
 };
 
-/* The first of shared.stringArray. The functions' and images' names follow. */
+/* The first of shared.stringArray. The functions' and images' names follow,
+ * and then the regions'. */
 enum {
 	STRING_GAP,
+	STRING_MARK,
 	NR_FIXED_STRINGS
 };
 
 #define GAP_MARKER "Gap"
+#define MARK_MARKER "Mark"
+#define REGION_MARKER "Region"
+#define MS_DECIMALS 6
 
 /* A row of the profile. */
 struct sample {
@@ -34,11 +39,19 @@ struct sample {
 	uint32_t arrival;
 };
 
+struct thread_region {
+	const struct tp_profile_region *region;
+	uint32_t kind;
+};
+
 struct firefox {
 	const struct export *export;
 	struct json json;
 	TP_VEC(struct sample) samples;
 	uint32_t *stack_of_node; /* TP_NONE for a root */
+	struct tp_region_list regions;
+	uint32_t first_region_string;
+	TP_VEC(struct thread_region) regions_by_thread;
 };
 
 static inline double to_ms(uint64_t ns)
@@ -49,6 +62,12 @@ static inline double to_ms(uint64_t ns)
 /* A table is an object of columns. This writes one whose items are all alike. */
 void write_constant_column(struct json *json, const char *key, size_t length,
 			   const char *literal);
+
+/* Fills `regions` and `regions_by_thread`. Returns 0 or -ENOMEM. */
+int gather_firefox_regions(struct firefox *firefox);
+/* Writes a thread's "markers". Marks belong to no thread, so one gets them all. */
+int write_firefox_markers(struct firefox *firefox, uint32_t task,
+			  bool with_marks);
 
 /* Writes "threads", which reorders the samples. Returns 0 or -ENOMEM. */
 int write_firefox_threads(struct firefox *firefox);

@@ -8,11 +8,7 @@
 #include <errno.h>
 
 #include "host/profile/map.h"
-#include "host/query/missing.h"
 #include "utils/tickprof/export/firefox.h"
-
-#define PHASE_INTERVAL "1"
-#define MS_DECIMALS 6
 
 /* What the viewer calls a sample. */
 struct point {
@@ -26,6 +22,7 @@ struct threads {
 	struct firefox *firefox;
 	const struct tp_profile *profile;
 	TP_VEC(struct point) points; /* of the thread being written */
+	uint32_t nr_written;
 	struct tp_map first_of_pid; /* a process */
 	struct tp_map first_of_tid; /* a task */
 };
@@ -147,46 +144,6 @@ static void write_samples(struct json *json, const struct threads *threads)
 	json_end_object(json);
 }
 
-static void write_gap_times(struct json *json, const char *key,
-			    const struct export *export, bool ends)
-{
-	json_begin_array(json, key);
-	tp_vec_for_each(gap, &export->input->profile->gaps.list) {
-		struct tp_range range = tp_gap_range(gap);
-
-		json_fixed(json, NULL,
-			   to_ms(TP_MIN(ends ? range.to_ns : range.from_ns,
-					export->facts.summary.span_ns)),
-			   MS_DECIMALS);
-	}
-	json_end_array(json);
-}
-
-/* Without these, a gap would look like a time when the thread slept. */
-static void write_markers(struct json *json, const struct export *export)
-{
-	const struct tp_gaps *gaps = &export->input->profile->gaps;
-	char text[TP_GAP_TEXT_SIZE];
-
-	_Static_assert(STRING_GAP == 0 && CATEGORY_OTHER == 0, "written as 0");
-	json_begin_object(json, "markers");
-	json_uint(json, "length", gaps->list.count);
-	write_constant_column(json, "name", gaps->list.count, "0");
-	write_constant_column(json, "category", gaps->list.count, "0");
-	write_constant_column(json, "phase", gaps->list.count, PHASE_INTERVAL);
-	write_gap_times(json, "startTime", export, false);
-	write_gap_times(json, "endTime", export, true);
-	json_begin_array(json, "data");
-	tp_vec_for_each(gap, &gaps->list) {
-		json_begin_object(json, NULL);
-		json_string(json, "type", GAP_MARKER);
-		json_string(json, "text", tp_gap_describe(gap, text));
-		json_end_object(json);
-	}
-	json_end_array(json);
-	json_end_object(json);
-}
-
 /*
  * The viewer tells processes and threads apart by their ids. An exec, a renaming
  * or another board brings an id back, and then it is written like "412.7".
@@ -231,10 +188,10 @@ static int write_thread(struct threads *threads, uint32_t index, bool is_main)
 	json_uint(json, "registerTime", 0);
 	json_string(json, "unregisterTime", NULL);
 	write_constant_column(json, "pausedRanges", 0, "");
-	json_bool(json, "showMarkersInTimeline",
-		  threads->profile->gaps.list.count);
 	write_samples(json, threads);
-	write_markers(json, threads->firefox->export);
+	if (!err)
+		err = write_firefox_markers(threads->firefox, index,
+					    !threads->nr_written++);
 	json_end_object(json);
 	return err;
 }

@@ -6,6 +6,7 @@ tickprof_SOURCES += \
 	utils/tickprof/export/export.h \
 	utils/tickprof/export/firefox.c \
 	utils/tickprof/export/firefox.h \
+	utils/tickprof/export/firefox_markers.c \
 	utils/tickprof/export/firefox_threads.c \
 	utils/tickprof/export/folded.c \
 	utils/tickprof/export/gmon.c \

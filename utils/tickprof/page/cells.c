@@ -31,6 +31,9 @@ static struct series series_of(const struct cells *cells, size_t sample)
 
 		series.lane = cells->lanes.lane_of_task[origin->task];
 		series.context = TP_MIN(origin->context, TP_NR_KINDS - 1U);
+		series.regions = page_regions_around(
+			cells->regions, cells->samples->profile,
+			sample_row(cells->samples, sample));
 	}
 	return series;
 }
@@ -182,6 +185,12 @@ void cells_write(const struct cells *cells, struct json *json)
 	tp_vec_for_each(cell, &cells->list)
 		if (starts_series(cells, cell))
 			write_series(cells, cell, json);
+	json_end_array(json);
+	json_begin_array(json, "seriesRegions");
+	tp_vec_for_each(cell, &cells->list)
+		if (cells->regions->nr_slow && starts_series(cells, cell))
+			json_uint(json, NULL,
+				  series_at(cells, cell->series)->regions);
 	json_end_array(json);
 	json_begin_array(json, "cellBin");
 	tp_vec_for_each(cell, &cells->list)

@@ -9,6 +9,7 @@
 
 #include "utils/tickprof/page/lanes.h"
 #include "utils/tickprof/page/outline.h"
+#include "utils/tickprof/page/regions.h"
 #include "utils/tickprof/page/sources.h"
 #include "utils/tickprof/page/timeline.h"
 
@@ -17,6 +18,7 @@ struct series {
 	uint32_t lane;
 	uint32_t context;
 	uint32_t line;
+	uint32_t regions; /* see page_regions_around() */
 };
 
 struct cell {
@@ -25,11 +27,12 @@ struct cell {
 	uint32_t id; /* the place of its weights */
 };
 
-/* Set the first four fields and zero the rest. */
+/* Set the first five fields and zero the rest. */
 struct cells {
 	const struct page_samples *samples;
 	const struct outline *outline;
 	const struct sources *sources;
+	const struct page_regions *regions;
 	struct tp_range range;
 	struct lanes lanes;
 	struct bins bins; /* only for samples that have rows */
@@ -42,7 +45,7 @@ struct cells {
 
 /* After any result, call cells_uninit(). */
 int cells_build(struct cells *cells);
-/* Writes "series" and "cellBin". */
+/* Writes "series", "seriesRegions" and "cellBin". */
 void cells_write(const struct cells *cells, struct json *json);
 /* Writes "unit" and "weights". */
 void cells_write_measure(const struct cells *cells, uint32_t measure,

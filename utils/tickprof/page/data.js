@@ -16,10 +16,14 @@
  * @property {{name: string, label: string, idle: boolean}[]} contexts
  * @property {number[]} series five numbers for each: its leaf node less the last
  *   series' one, its thread, its context, its line plus one, and how many cells it has
+ * @property {number[]} seriesRegions for each, a bit for each of slowRegions that holds it; or empty
  * @property {number[]} cellBin less that of the cell before it in the series
  * @property {Measure[]} measures in a diff: new, old, and their sample counts
  * @property {SourceLine[]} [lines] only if sources were asked for
  * @property {TimelineData} [timeline] unless it is a diff
+ * @property {RegionKind[]} [regions] these three too
+ * @property {{name: string, fromNs: number, lengthNs: number}[]} [slowRegions] the slowest of each name
+ * @property {{ns: number, text: string}[]} [marks]
  * @property {DiffData} [diff]
  *
  * @typedef {object} Label
@@ -43,6 +47,13 @@
  * @property {number} leadNs the first bin is shorter by this
  * @property {{fromNs: number, toNs: number, text: string}[]} gaps
  * @property {Gauge[]} gauges
+ *
+ * @typedef {object} RegionKind all the regions of one name
+ * @property {string} name
+ * @property {number} count
+ * @property {number} medianNs
+ * @property {number} longestNs
+ * @property {number[][]} bars the start and the length of the longest in each step of time
  *
  * @typedef {object} Gauge
  * @property {"frequency" | "temperature"} kind

@@ -9,6 +9,8 @@ tickprof_SOURCES += \
 	utils/tickprof/page/outline.h \
 	utils/tickprof/page/page.c \
 	utils/tickprof/page/page.h \
+	utils/tickprof/page/regions.c \
+	utils/tickprof/page/regions.h \
 	utils/tickprof/page/samples.c \
 	utils/tickprof/page/samples.h \
 	utils/tickprof/page/sources.c \
@@ -36,6 +38,7 @@ page_scripts = \
 	$(page_dir)/status.js \
 	$(page_dir)/activity.js \
 	$(page_dir)/gauges.js \
+	$(page_dir)/regions.js \
 	$(page_dir)/range.js \
 	$(page_dir)/timeline.js \
 	$(page_dir)/flame.js \

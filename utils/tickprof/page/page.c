@@ -134,6 +134,9 @@ static int write_data(const struct page *page, const struct cells *cells,
 	cells_write(cells, &json);
 	write_measures(page, cells, &json);
 	sources_write(cells->sources, &json);
+	if (!page->diff)
+		page_regions_write(cells->regions, page->tree->profile,
+				   page->range, &json);
 	if (page->diff)
 		write_diff(page, &json);
 	else if (!err)
@@ -164,11 +167,13 @@ int write_page(const struct page *page, FILE *file)
 {
 	struct page_samples of_nodes = { 0 };
 	struct sources sources = { 0 };
+	struct page_regions regions = { 0 };
 	struct outline outline;
 	struct cells cells = {
 		.samples = page->samples ?: &of_nodes,
 		.outline = &outline,
 		.sources = &sources,
+		.regions = &regions,
 		.range = page->range,
 	};
 	int err = outline_build(&outline, page->tree);
@@ -177,11 +182,15 @@ int write_page(const struct page *page, FILE *file)
 		err = page_samples_of_nodes(&of_nodes, page->tree);
 	if (!err)
 		err = sources_gather(&sources, page->tree, cells.samples);
+	if (!err && !page->diff)
+		err = page_regions_gather(&regions, page->tree->profile,
+					  &page->inputs[TP_DIFF_NEW]->filter);
 	if (!err)
 		err = cells_build(&cells);
 	if (!err)
 		err = write_document(page, &cells, file);
 	cells_uninit(&cells);
+	tp_region_list_uninit(&regions.list);
 	sources_uninit(&sources);
 	outline_uninit(&outline);
 	page_samples_uninit(&of_nodes);

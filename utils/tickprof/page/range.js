@@ -49,7 +49,7 @@ class RangePicker {
 
 	/**
 	 * @param {HTMLElement} track
-	 * @param {(() => void) | null} clicked without it, a click chooses one bin
+	 * @param {((ns: number) => void) | null} clicked without it, a click chooses one bin
 	 */
 	listenToPointer(track, clicked) {
 		const binAt = (/** @type {MouseEvent} */ event) => this.clock.binAt(this.timeAt(track, event));
@@ -70,7 +70,7 @@ class RangePicker {
 		});
 		track.addEventListener("pointerup", (event) => {
 			if (start && clicked && !dragged)
-				clicked();
+				clicked(this.timeAt(track, event));
 			else if (start)
 				this.viewer.go({ range: this.between(binAt(start), binAt(event)) });
 			start = null;

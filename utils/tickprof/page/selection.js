@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The samples of the chosen threads and time. Every share on the page is of these.
+// The samples of the chosen threads, time and region. Every share on the page is of these.
 
 /**
  * @param {Profile} profile
@@ -18,11 +18,14 @@ class Selected {
 	constructor(profile, state) {
 		const contexts = shownContexts(profile, state);
 		const threads = new Set(state.threads);
+		const isInRegion = (/** @type {number} */ series) =>
+			!state.region || profile.data.seriesRegions[series] & 1 << (state.region - 1);
 		/** @type {number[]} */
 		const candidates = [];
 
 		for (let series = 0; series < profile.leaf.length; series++)
-			if (contexts[profile.context[series]] && (!threads.size || threads.has(profile.thread[series])))
+			if (contexts[profile.context[series]] && (!threads.size || threads.has(profile.thread[series])) &&
+				isInRegion(series))
 				candidates.push(series);
 		/** By measure and series. */
 		this.weights = profile.data.measures.map((measure) =>

@@ -15,6 +15,8 @@ const DEFAULT_STATE = {
 	range: [],
 	/** @type {number[]} empty for all */
 	threads: [],
+	/** One more than an index of slowRegions, or 0. */
+	region: 0,
 	hideIdle: false,
 	wholeNames: false,
 	search: "",
@@ -39,14 +41,14 @@ const DEFAULT_STATE = {
 const VIEWS = ["flame", "inverted", "table"];
 const NO_ZOOM = { zoom: [], invertedZoom: [] };
 /** What Reset undoes. */
-const NOTHING_CHOSEN = { ...NO_ZOOM, range: [], threads: [], search: "", chosen: 0, merged: 0 };
+const NOTHING_CHOSEN = { ...NO_ZOOM, range: [], threads: [], region: 0, search: "", chosen: 0, merged: 0 };
 /** These hold numbers that mean something else in a page with other data. */
-const INDEX_KEYS = ["measure", "range", "threads", "chosen", "merged", "zoom", "invertedZoom"];
+const INDEX_KEYS = ["measure", "range", "threads", "region", "chosen", "merged", "zoom", "invertedZoom"];
 
 class Address {
 	/** @param {Profile} profile */
 	constructor(profile) {
-		const { diff, measures, threads, timeline } = profile.data;
+		const { diff, measures, threads, timeline, slowRegions = [] } = profile.data;
 		const oneOf = (/** @type {string[]} */ ...words) => (/** @type {string} */ word) => words.includes(word);
 		const allIn = (/** @type {unknown[]} */ list) => (/** @type {number[]} */ indexes) =>
 			indexes.every((index) => index in list);
@@ -67,6 +69,7 @@ class Address {
 			range: (bins) => bins.length === 2 && bins.every(Number.isInteger) &&
 				bins[0] >= 0 && bins[0] < bins[1] && bins[1] <= (timeline?.bins ?? 0),
 			threads: allIn(threads),
+			region: (number) => number - 1 in slowRegions,
 			chosen: isFunction,
 			merged: isFunction,
 			zoom: allIn(profile.labels),

@@ -19,6 +19,8 @@ function choicesInForce(viewer) {
 	}
 	if (clock && state.range.length)
 		choices.push([formatRange(clock, state.range), { range: [] }]);
+	if (state.region && profile.data.slowRegions)
+		choices.push([regionTitle(profile.data.slowRegions[state.region - 1]), { region: 0 }]);
 	if (state.merged)
 		choices.push([`merged calls of ${viewer.nameOf(state.merged)}`, { merged: 0, ...NO_ZOOM }]);
 	for (const [field, box] of zoomed) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-// The timeline: a lane for all threads, for the readings, and for each thread by process.
+// The timeline: a lane for all threads, for regions and readings, and for each thread by process.
 
 const TICK_SPACING = 90;
 const MIN_GAP_WIDTH = 3;
@@ -37,6 +37,7 @@ class Timeline {
 		byId("timeline").hidden = false;
 		this.addLane(byId("pinned"), "axis", make("div", "title"), (context, size) => this.paintAxis(context, size));
 		this.addOverview();
+		this.regions = new RegionLanes(this);
 		this.addGauges();
 		if (this.allThreads.length > 1)
 			this.addProcesses();
@@ -85,7 +86,7 @@ class Timeline {
 	/**
 	 * @param {HTMLElement} track
 	 * @param {(ns: number) => string[]} describe the first line is a title
-	 * @param {(() => void) | null} clicked
+	 * @param {((ns: number) => void) | null} clicked
 	 */
 	listen(track, describe, clicked = null) {
 		this.picker.listenToPointer(track, clicked);
@@ -303,6 +304,7 @@ class Timeline {
 		this.drawChoosers();
 		this.drawLegend();
 		this.picker.draw();
+		this.regions.draw();
 		for (const lane of this.lanes)
 			lane.stale = true;
 		this.paintVisible();

@@ -2,7 +2,7 @@
 // Holds the state, works out what follows from it, and has each part drawn.
 
 /** @type {(keyof State)[]} */
-const SELECTION_FIELDS = ["range", "threads", "hideIdle"];
+const SELECTION_FIELDS = ["range", "threads", "region", "hideIdle"];
 /** @type {(keyof State)[]} */
 const SEARCH_FIELDS = ["search", "regex", "matchCase", "inImages", "wholeNames"];
 /** @type {(keyof State)[]} */

@@ -11,6 +11,7 @@
 #include "utils/tickprof/page/page.h"
 #include "utils/tickprof/verbs.h"
 #include "utils/tickprof/views/caveats.h"
+#include "utils/tickprof/views/regions.h"
 
 #define WORK_SCALE 1000000U
 #define KEYS_OF_ONE_RUN \
@@ -49,6 +50,7 @@ struct job {
 	uint64_t fail_above;
 	bool html;
 	bool same_image;
+	bool of_regions; /* the slow ones of one input, against the rest */
 };
 
 static bool parse_amount(const char *text, size_t length, double *amount)
@@ -122,9 +124,12 @@ static bool choose_paths(struct job *job, const struct tp_arguments *arguments)
 	const struct options *options = job->options;
 	bool ranges = options->times[0] && options->times[1];
 
-	if (arguments->count > 2 || (arguments->count < 2 && !ranges)) {
+	job->of_regions = arguments->count < 2 && !ranges &&
+			  options->input.longer_than_ns;
+	if (arguments->count > 2 ||
+	    (arguments->count < 2 && !ranges && !job->of_regions)) {
 		print_error(
-			"diff needs two inputs, or one with --old-time and --new-time; see 'tickprof diff --help'");
+			"diff needs two inputs, or one with --old-time and --new-time, or with --longer-than; see 'tickprof diff --help'");
 		return false;
 	}
 	job->paths[TP_DIFF_OLD] = arguments->operands[0];
@@ -184,6 +189,11 @@ static int open_side(struct job *job, uint32_t index)
 	if (status)
 		return status;
 	side->filter = input_of(job, index)->filter;
+	if (job->of_regions && index == TP_DIFF_OLD)
+		side->filter.regions.part = TP_IN_SHORTER_REGIONS;
+	if (job->of_regions && !job->options->per)
+		job->work[index] = (double)count_chosen_regions(
+			input_of(job, index)->profile, &side->filter);
 	if (!range ||
 	    !tp_filter_set_time(&side->filter, range,
 				input_of(job, index)->profile, &error))
@@ -283,7 +293,12 @@ static void describe_side(struct facts *facts, struct job *job, uint32_t index)
 	tp_put_text(text, input->name);
 	if (job->options->times[index])
 		tp_put_format(text, " at %s", job->options->times[index]);
-	if (*first->kernel_release)
+	if (tp_filter_has_regions(&job->sides[index].filter)) {
+		tp_put_text(text, ", inside ");
+		put_chosen_regions(text, input->profile,
+				   &job->sides[index].filter);
+	}
+	if (*first->kernel_release && !job->of_regions)
 		tp_put_format(text, " (%s%sLinux %s)", first->hostname,
 			      *first->hostname ? ", " : "",
 			      first->kernel_release);
@@ -349,7 +364,10 @@ static void describe_change(struct tp_buffer *text, const struct job *job)
 	put_cost(text, comparison->measure, whole.cost[TP_DIFF_OLD]);
 	tp_put_text(text, " to ");
 	put_cost(text, comparison->measure, whole.cost[TP_DIFF_NEW]);
-	tp_put_format(text, "%s%s%s", job->options->per ? " a unit" : "",
+	tp_put_format(text, "%s%s%s",
+		      job->options->per ? " a unit" :
+		      job->of_regions	? " a region" :
+					  "",
 		      job->options->idle ? "" : ", idle apart",
 		      whole.cost_is_noise ? "; noise could explain it" : "");
 	if (!comparison->doubt)
@@ -506,10 +524,12 @@ const struct verb diff_verb = {
 		"Compare two profiles, or two time ranges of one, by name. KEYS is a list from:\n"
 		"comm, cpu, context, stack, image, symbol, file, line. With --fail-above, the\n"
 		"exit status is 3 if something grew by more than that share of the old total,\n"
-		"and 1 if a profile lacks so many samples that something may have.\n",
+		"and 1 if a profile lacks so many samples that something may have. With one input\n"
+		"and --longer-than, it compares the slow regions with the rest, for each region.\n",
 	.command.examples =
 		"  tickprof diff --sysroot old-root --sysroot new-root old.tprof new.tprof\n"
 		"  tickprof diff --per 81000,64000 --fail-above 5 old.tprof new.tprof\n"
+		"  tickprof diff --region frame --longer-than 20ms profile.tprof\n"
 		"  tickprof diff --old-time 0-10s --new-time 50s-60s -o diff.html session/\n",
 	.command.options = table,
 	.command.operands = TP_ANY_OPERANDS,

@@ -17,6 +17,8 @@ tickprof_SOURCES += \
 	utils/tickprof/verbs/report.c \
 	utils/tickprof/verbs/report.h \
 	utils/tickprof/verbs/report_boot.c \
+	utils/tickprof/verbs/report_processes.c \
+	utils/tickprof/verbs/report_regions.c \
 	utils/tickprof/verbs/report_table.c \
 	utils/tickprof/verbs/report_tree.c \
 	utils/tickprof/verbs/report_waits.c

@@ -21,6 +21,8 @@ struct options {
 	bool top_down;
 	bool bottom_up;
 	bool boot;
+	bool processes;
+	bool regions;
 	int total; /* 1 or -1 if asked for or against */
 	bool inlines;
 	bool sleepers;
@@ -37,16 +39,21 @@ static bool choose_view(struct report *report, const struct options *options)
 	if (report->callers_of || report->callees_of)
 		report->view = VIEW_FUNCTION;
 	if (options->top_down + options->bottom_up + options->boot +
+		    options->processes + options->regions +
 		    (report->view == VIEW_FUNCTION) >
 	    1) {
 		print_error(
-			"--tree, --bottom-up, --boot and the views of one function exclude each other; choose one");
+			"--tree, --bottom-up, --processes, --regions, --boot and the views of one function exclude each other; choose one");
 		return false;
 	}
 	if (options->top_down)
 		report->view = VIEW_TOP_DOWN;
 	if (options->bottom_up)
 		report->view = VIEW_BOTTOM_UP;
+	if (options->processes)
+		report->view = VIEW_PROCESSES;
+	if (options->regions)
+		report->view = VIEW_REGIONS;
 	if (report->view != VIEW_TABLE)
 		report->threshold = TREE_THRESHOLD;
 	if (options->boot)
@@ -74,10 +81,22 @@ static bool choose_order(struct report *report, const struct options *options)
 	return true;
 }
 
+static bool has_frames(const struct report *report)
+{
+	return report->view != VIEW_PROCESSES && report->view != VIEW_REGIONS;
+}
+
 static bool choose_keys(struct report *report, const struct options *options)
 {
 	struct key_list *keys = &report->keys;
 
+	if (!has_frames(report) && (options->by || options->sort)) {
+		print_error(
+			"--processes and --regions have their own columns; leave --by and --sort out");
+		return false;
+	}
+	if (!has_frames(report))
+		return true;
 	if ((options->by && !parse_keys("--by", options->by, keys)) ||
 	    !choose_order(report, options))
 		return false;
@@ -113,6 +132,8 @@ static bool wants_stacks(const struct report *report,
 {
 	unsigned int keys = report->keys.mask;
 
+	if (!has_frames(report))
+		return false;
 	if (report->view != VIEW_TABLE || report->by_total ||
 	    options->total > 0)
 		return true;
@@ -153,7 +174,15 @@ static uint32_t count_sleepers(const struct tp_profile *profile)
 	return count;
 }
 
-/* Unless they were asked for, or are all that there is. */
+static bool is_system_wide(const struct tp_profile *profile)
+{
+	tp_vec_for_each(run, &profile->runs)
+		if (run->settings.flags & TP_SEGMENT_SYSTEM_WIDE)
+			return true;
+	return false;
+}
+
+/* Unless they were asked for, are all that there is, or hold a family together. */
 static bool hides_sleepers(const struct input *input,
 			   const struct options *options)
 {
@@ -161,6 +190,7 @@ static bool hides_sleepers(const struct input *input,
 
 	return count && count < input->profile->tasks.count &&
 	       !options->sleepers &&
+	       (!options->processes || is_system_wide(input->profile)) &&
 	       !tp_filter_chooses(&input->filter,
 				  TP_KEY_THREAD | TP_KEY_PROCESS);
 }
@@ -193,6 +223,11 @@ static int make_query(struct report *report, const struct input *input,
 		query->arcs = profile->lacks_stacks;
 		return query->arcs ? require_arcs(input) : 0;
 	}
+	if (report->view == VIEW_PROCESSES && !profile->lineages.count &&
+	    profile->rows.count)
+		return print_failure(
+			"%s does not say who started whom; use --by process, or record again with this version and without --image",
+			input->name);
 	if (report->view != VIEW_TABLE)
 		return input_require_stacks(input, "a call tree");
 	report->shows_waits = profile->is_wall && query->stacks &&
@@ -235,6 +270,11 @@ static int print_report(struct report *report, const struct options *options)
 		lines = facts_print(&facts, &report->output);
 		fputc('\n', report->output.file);
 	}
+	if (!err && (report->view == VIEW_REGIONS ||
+		     (report->view == VIEW_TABLE && !options->no_header)))
+		status = print_regions(report, &lines);
+	if (status || report->view == VIEW_REGIONS)
+		goto out;
 	if ((report->view == VIEW_TABLE || report->view == VIEW_BOOT) &&
 	    !options->limit && !options->threshold)
 		report->limit = rows_that_fit(
@@ -248,8 +288,11 @@ static int print_report(struct report *report, const struct options *options)
 		print_empty(report, &facts);
 	else if (report->view == VIEW_TABLE)
 		status = print_table(report) ?: print_waits(report);
+	else if (report->view == VIEW_PROCESSES)
+		status = print_processes(report);
 	else
 		status = print_trees(report);
+out:
 	facts_uninit(&facts);
 	return status;
 }
@@ -260,7 +303,8 @@ static bool is_private(const struct report *report,
 		       const struct tp_profile *profile)
 {
 	return report->keys.mask & TP_KEY_ADDRESS ||
-	       (!options->no_header && holds_arguments(profile));
+	       ((!options->no_header || options->processes) &&
+		holds_arguments(profile));
 }
 
 static int run(void *values, const struct tp_arguments *arguments)
@@ -316,6 +360,10 @@ static const struct tp_option table[] = {
 	  "both of those" },
 	{ "boot", 0, TP_FLAG(options, boot),
 	  .help = "the stages of a boot, and its initcalls" },
+	{ "processes", 0, TP_FLAG(options, processes),
+	  .help = "the tree of processes, with the time of each" },
+	{ "regions", 0, TP_FLAG(options, regions),
+	  .help = "how long the program's regions took, and the marks" },
 	{ "threshold", 't', TP_TEXT(options, threshold), "PERCENT",
 	  "hide smaller shares (trees: 0.5)" },
 	{ "limit", 'n', TP_TEXT(options, limit), "N",
@@ -351,10 +399,12 @@ const struct verb report_verb = {
 		"Show where the time went. Several inputs are merged. KEYS is a list from:\n"
 		"process, thread, comm, application, cpu, context, stack, image, symbol, file,\n"
 		"line, address.\n",
-	.command.examples = "  tickprof report --sysroot output/staging\n"
-			    "  tickprof report --by process,image --no-idle\n"
-			    "  tickprof report --own-lines\n"
-			    "  tickprof report --callers memcpy --time 2s-5s\n",
+	.command.examples =
+		"  tickprof report --sysroot output/staging\n"
+		"  tickprof report --by process,image --no-idle\n"
+		"  tickprof report --own-lines\n"
+		"  tickprof report --region frame --longer-than 20ms\n"
+		"  tickprof report --callers memcpy --time 2s-5s\n",
 	.command.options = table,
 	.command.operands = TP_ANY_OPERANDS,
 	.summary = "show where the time went",

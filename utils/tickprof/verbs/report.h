@@ -9,12 +9,16 @@
 /* What print_waits() adds, at the most. */
 #define WAITS_ROWS 10
 #define WAITS_LINES (WAITS_ROWS + 2)
+/* Of regions, and of marks, above a table. */
+#define REGIONS_ROWS 5
 
 enum view {
 	VIEW_TABLE,
 	VIEW_TOP_DOWN,
 	VIEW_BOTTOM_UP,
 	VIEW_BOOT,
+	VIEW_PROCESSES,
+	VIEW_REGIONS,
 	VIEW_FUNCTION, /* its callers, its callees or both */
 };
 
@@ -48,6 +52,9 @@ static inline uint64_t report_cutoff(const struct report *report)
 int print_table(const struct report *report);
 /* If it is to show them, the longest waits, to go below the table. */
 int print_waits(const struct report *report);
+/* Also the marks. Adds to `lines` those that it has printed. */
+int print_regions(const struct report *report, unsigned int *lines);
+int print_processes(const struct report *report);
 int print_trees(const struct report *report);
 int print_boot(const struct report *report, bool has_threshold);
 

@@ -17,7 +17,7 @@
 
 struct wait {
 	uint32_t task;
-	uint32_t is_asleep;
+	uint32_t context;
 	/* These are places, or TP_NONE. */
 	uint32_t caller; /* in the program itself */
 	uint32_t cause; /* what that called in a library, or who held the CPU */
@@ -45,6 +45,7 @@ struct ranked_wait {
 };
 
 struct waits {
+	bool are_meanwhile; /* of other threads than the regions', running too */
 	struct tp_tree tree;
 	struct tp_intern ids;
 	TP_VEC(struct ranked_wait) list;
@@ -78,7 +79,7 @@ static bool is_in_scheduler(const struct tp_tree *tree, uint32_t place)
 }
 
 /* Goes outwards from `node`, until it has met the program's own code. */
-static void describe_sleep(const struct tp_tree *tree, uint32_t node,
+static void describe_calls(const struct tp_tree *tree, uint32_t node,
 			   struct wait *wait)
 {
 	uint32_t group = group_of(tree, node);
@@ -99,17 +100,21 @@ static void describe_sleep(const struct tp_tree *tree, uint32_t node,
 	}
 }
 
-/* `end` is the frame that the sample's kind has added, or the waker's name. */
+/* `end` is the innermost frame, which a kind may have added; or the waker's name. */
 static struct wait describe(const struct tp_tree *tree, uint32_t end)
 {
 	const struct tp_group *group = &tree->groups.items[group_of(tree, end)];
 	struct wait wait = { group->task,
-			     group->context != TICKPROF_CONTEXT_RUNNABLE,
+			     group->context == TICKPROF_CONTEXT_WOKEN ?
+				     TICKPROF_CONTEXT_WAITING :
+				     group->context,
 			     TP_NONE, TP_NONE, TP_NONE };
 	uint32_t node = tp_node_parent(tree, end);
 
-	if (wait.is_asleep)
-		describe_sleep(tree, node, &wait);
+	if (tp_kind_of(wait.context)->is_cpu_time)
+		describe_calls(tree, end, &wait);
+	else if (wait.context != TICKPROF_CONTEXT_RUNNABLE)
+		describe_calls(tree, node, &wait);
 	else if (tp_node_parent(tree, node) != TP_NONE &&
 		 place_image(tree, tp_node_label(tree, node))->recorded.kind ==
 			 TICKPROF_IMAGE_NONE)
@@ -212,7 +217,7 @@ static int find_waits(struct waits *waits)
 			tree->groups.items[group_of(tree, node)].context);
 		if (kind->is_repeat)
 			err = add_waker(waits, node);
-		else if (!kind->is_cpu_time)
+		else if (!kind->is_cpu_time || waits->are_meanwhile)
 			err = add_wait(waits, node);
 	}
 	tp_vec_sort(&waits->list, compare_waits);
@@ -269,7 +274,8 @@ static int print_rows(const struct report *report, const struct waits *waits)
 	tp_vec_for_each(row, &waits->list)
 		has_wakers |= row->woken_ns > 0;
 	grid_column(&grid, COLUMN_NUMBER, "Share");
-	grid_column(&grid, COLUMN_NUMBER, "Off CPU");
+	grid_column(&grid, COLUMN_NUMBER,
+		    waits->are_meanwhile ? "Time" : "Off CPU");
 	grid_column(&grid, COLUMN_NAME, "Thread");
 	grid_column(&grid, COLUMN_NAME, "State");
 	grid_column(&grid, COLUMN_MAIN_NAME, "In");
@@ -291,24 +297,25 @@ static int print_rows(const struct report *report, const struct waits *waits)
 		if (has_wakers)
 			add_chief_waker(&grid, tree, row);
 	}
-	fputc('\n', report->output.file);
+	fputs(waits->are_meanwhile ? "\nMeanwhile, in the other threads:\n" :
+				     "\n",
+	      report->output.file);
 	return grid_print(&grid, &report->output);
 }
 
-int print_waits(const struct report *report)
+static int print_waits_of(const struct report *report, enum tp_region_part part)
 {
 	struct tp_query query = report->query;
 	struct tp_filter filter = { 0 };
-	struct waits waits = { 0 };
+	struct waits waits = { .are_meanwhile = part == TP_BESIDE_REGIONS };
 	int status = 0, err;
 
-	if (!report->shows_waits)
-		return 0;
 	query.keys = TP_KEY_THREAD | TP_KEY_APPLICATION | TP_KEY_CONTEXT |
 		     TP_KEY_IMAGE | TP_KEY_SYMBOL;
 	if (query.filter)
 		filter = *query.filter;
 	filter.with_wakers = true;
+	filter.regions.part = part;
 	query.filter = &filter;
 	query.share_nodes = false;
 	query.nr_measures = 1;
@@ -323,5 +330,16 @@ int print_waits(const struct report *report)
 	tp_vec_free(&waits.list);
 	tp_intern_free(&waits.waker_ids);
 	tp_vec_free(&waits.wakers);
+	return status;
+}
+
+int print_waits(const struct report *report)
+{
+	int status =
+		report->shows_waits ? print_waits_of(report, TP_IN_REGIONS) : 0;
+
+	if (!status && report->shows_waits &&
+	    tp_filter_has_regions(report->query.filter))
+		status = print_waits_of(report, TP_BESIDE_REGIONS);
 	return status;
 }

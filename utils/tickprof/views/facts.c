@@ -7,6 +7,7 @@
 
 #include "utils/tickprof/views/caveats.h"
 #include "utils/tickprof/views/labels.h"
+#include "utils/tickprof/views/regions.h"
 #include "utils/tickprof/views/scripts.h"
 
 /* A rate that fell by less than one part in so many needs no reason. */
@@ -394,6 +395,18 @@ static void warn_of_state(struct facts *facts, const struct tp_profile *profile)
 		tp_put_text(facts_add(facts, "Note"), remark->text);
 }
 
+static void warn_of_missed_regions(struct facts *facts,
+				   const struct tp_profile *profile)
+{
+	char number[NUMBER_SIZE];
+
+	if (profile->nr_missed_regions)
+		tp_put_format(
+			facts_add_warning(facts),
+			"%s regions or marks were not kept, as they came too fast or took too much room; counts are too low, and medians may be too high",
+			format_count(number, profile->nr_missed_regions));
+}
+
 int facts_gather(struct facts *facts, const struct tp_profile *profile)
 {
 	const struct tp_log warnings = { add_warning_from_log, facts };
@@ -415,6 +428,7 @@ int facts_gather(struct facts *facts, const struct tp_profile *profile)
 	add_events(facts, profile);
 	warn_of_blind_spots(facts, profile);
 	warn_if_partial(profile, "the profile", &warnings);
+	warn_of_missed_regions(facts, profile);
 	warn_of_method(facts);
 	warn_of_state(facts, profile);
 	facts_add_script_notes(facts, profile);
@@ -447,6 +461,9 @@ void facts_add_filter(struct facts *facts, const struct tp_query *query,
 		return;
 	if (tp_filter_has_range(filter))
 		put_coverage(facts_add(facts, "Range"), profile, filter);
+	if (tp_filter_has_regions(filter))
+		put_chosen_regions(facts_add(facts, "Inside"), tree->profile,
+				   filter);
 	text = facts_add(facts, "Filter");
 	tp_put_format(text, "keeps %.1f%% of all %s (",
 		      percent_of(chosen, whole_weight(profile, &facts->summary,
@@ -462,6 +479,9 @@ bool holds_arguments(const struct tp_profile *profile)
 {
 	tp_vec_for_each(run, &profile->runs)
 		if (strchr(run->settings.command, ' '))
+			return true;
+	tp_vec_for_each(lineage, &profile->lineages)
+		if (*lineage->recorded.arguments)
 			return true;
 	return false;
 }
@@ -544,10 +564,24 @@ static const char *why_empty(const struct tp_profile *profile,
 	return "the command used less CPU time than one sampling period; run it for longer, or raise --hz";
 }
 
+static bool has_long_region(const struct tp_profile *profile,
+			    const struct tp_filter *filter)
+{
+	tp_vec_for_each(region, &profile->regions)
+		if (tp_region_is_named(&filter->regions, region) &&
+		    tp_region_is_long(&filter->regions, region))
+			return true;
+	return false;
+}
+
 void put_why_empty(struct tp_buffer *text, const struct tp_profile *profile,
 		   const struct tp_summary *summary,
 		   const struct tp_filter *filter)
 {
-	if (!put_why_range_is_empty(text, profile, filter))
+	if (filter->regions.longer_than_ns && !has_long_region(profile, filter))
+		tp_put_text(
+			text,
+			"no such region lasted that long; 'tickprof report --regions' shows the longest");
+	else if (!put_why_range_is_empty(text, profile, filter))
 		tp_put_text(text, why_empty(profile, summary));
 }

@@ -15,6 +15,8 @@ tickprof_SOURCES += \
 	utils/tickprof/views/output.h \
 	utils/tickprof/views/progress.c \
 	utils/tickprof/views/progress.h \
+	utils/tickprof/views/regions.c \
+	utils/tickprof/views/regions.h \
 	utils/tickprof/views/scripts.c \
 	utils/tickprof/views/scripts.h \
 	utils/tickprof/views/stack_end.c \
