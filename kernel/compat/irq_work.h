@@ -3,6 +3,7 @@
 #ifndef TP_COMPAT_IRQ_WORK_H
 #define TP_COMPAT_IRQ_WORK_H
 
+#include <asm/irq_regs.h>
 #include <linux/cpumask.h>
 #include <linux/irq_work.h>
 
@@ -28,4 +29,31 @@ static inline bool tp_irq_work_is_prompt(void)
 #endif
 }
 
+#if defined(CONFIG_X86_64) && (defined(CONFIG_UNWINDER_ORC) || \
+			       defined(CONFIG_UNWINDER_FRAME_POINTER))
+
+#include <asm/unwind.h>
+
+/* x86's handler does not publish them, so look up the stack. */
+static inline struct pt_regs *tp_irq_work_regs(void)
+{
+	struct unwind_state state;
+
+	for (unwind_start(&state, current, NULL, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		bool partial = false;
+		struct pt_regs *regs = unwind_get_entry_regs(&state, &partial);
+
+		if (regs)
+			return partial ? NULL : regs;
+	}
+	return NULL;
+}
+
+#else
+
+/* For work in a hard interrupt: the registers that it interrupted, or NULL. */
+#define tp_irq_work_regs() get_irq_regs()
+
+#endif
 #endif

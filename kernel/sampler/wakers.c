@@ -15,7 +15,6 @@
  * Locks: none. Only the visitor changes the table, which probes read under RCU,
  * and a wait never changes. A queue is its CPU's, with interrupts off.
  */
-#include <asm/irq_regs.h>
 #include <linux/hashtable.h>
 #include <linux/interrupt.h>
 #include <linux/slab.h>
@@ -91,13 +90,14 @@ static unsigned int size_of(const struct sleeper *sleeper)
 /* The interrupted registers, if they are still those of the wake-up. */
 static struct pt_regs *regs_of_waker(const struct wake_up *wake_up)
 {
-	struct pt_regs *regs = hardirq_count() ? get_irq_regs() : NULL;
+	struct pt_regs *regs;
 
-	if (!tp_irq_work_is_prompt() || !regs || user_mode(regs) ||
+	if (!tp_irq_work_is_prompt() || !hardirq_count() ||
 	    wake_up->waker != current ||
 	    wake_up->nr_switches != tp_task_switches(current))
 		return NULL;
-	return regs;
+	regs = tp_irq_work_regs();
+	return regs && !user_mode(regs) ? regs : NULL;
 }
 
 static void write_sample(struct tp_wakers *wakers, struct tp_cpu *cpu,
