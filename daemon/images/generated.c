@@ -16,6 +16,7 @@
 #define MAX_READ (4U << 20) /* in one look */
 /* A list is in no order. To make room for each function alone is too dear. */
 #define BATCH_SIZE 256U
+#define MAX_PIECES 3U /* a function, and the remains of others on each side */
 /* The pause between searches for a list doubles, from and up to these. */
 #define FIRST_PAUSE_NS (50 * TP_NS_PER_MS)
 #define LONGEST_PAUSE_NS TP_NS_PER_S
@@ -26,7 +27,7 @@ struct function {
 	uint64_t start;
 	uint64_t since_ns; /* earlier samples here were in other code */
 	uint32_t size; /* 0 once it has been replaced */
-	uint32_t name; /* in the list */
+	uint32_t name; /* in the list; 0 if it has none */
 	uint32_t image; /* `offset` holds only while this is the current one */
 	uint32_t offset;
 };
@@ -130,14 +131,36 @@ static void merge_batch(struct look *look)
 	}
 }
 
+/* The addresses of a new function, and of all those that it replaces. */
+struct extent {
+	uint64_t start, end;
+};
+
 /* Takes the size from those in the way of `new`, and returns the one past them. */
 static size_t replace(struct functions *functions, size_t first,
-		      const struct function *new)
+		      const struct function *new, struct extent *extent)
 {
-	while (first < functions->count &&
-	       functions->items[first].start < new->start + new->size)
-		functions->items[first++].size = 0;
+	for (; first < functions->count; first++) {
+		struct function *old = &functions->items[first];
+
+		if (old->start >= new->start + new->size)
+			break;
+		extent->start = TP_MIN(extent->start, old->start);
+		extent->end = TP_MAX(extent->end, old->start + old->size);
+		old->size = 0;
+	}
 	return first;
+}
+
+/*
+ * What is left of a replaced function stays, with no name. Otherwise a function
+ * that is listed there later would seem the first, and name its samples too.
+ */
+static size_t put_remains(struct function *to, uint64_t start, uint64_t end)
+{
+	*to = (struct function){ .start = start,
+				 .size = (uint32_t)(end - start) };
+	return end > start;
 }
 
 static bool add_function(void *data, const struct tp_jit_entry *entry)
@@ -148,23 +171,29 @@ static bool add_function(void *data, const struct tp_jit_entry *entry)
 	struct function new = {
 		entry->start, entry->time_ns, entry->size, entry->name, 0, 0
 	};
+	struct extent extent = { new.start, new.start + new.size };
 	size_t first_known = first_after(known, new.start);
 	size_t first = first_after(batch, new.start);
-	size_t last = replace(batch, first, &new);
+	size_t last = replace(batch, first, &new, &extent);
 	bool replaces = last > first || look->process->has_forgotten;
+	struct function pieces[MAX_PIECES];
+	size_t count;
 
-	if (replace(known, first_known, &new) > first_known) {
+	if (replace(known, first_known, &new, &extent) > first_known) {
 		look->first_replaced =
 			TP_MIN(look->first_replaced, first_known);
 		replaces = true;
 	}
 	if (!new.since_ns || new.since_ns > look->now_ns)
 		new.since_ns = replaces ? look->written_ns : 0;
-	memmove(batch->items + first + 1, batch->items + last,
+	count = put_remains(pieces, extent.start, new.start);
+	pieces[count++] = new;
+	count += put_remains(pieces + count, new.start + new.size, extent.end);
+	memmove(batch->items + first + count, batch->items + last,
 		(batch->count - last) * sizeof(new));
-	batch->items[first] = new;
-	batch->count += first + 1 - last;
-	if (batch->count == BATCH_SIZE)
+	memcpy(batch->items + first, pieces, count * sizeof(new));
+	batch->count += first + count - last;
+	if (batch->count + MAX_PIECES > BATCH_SIZE)
 		merge_batch(look);
 	return true;
 }
@@ -311,6 +340,9 @@ static bool add_hit(struct generated *generated, struct images *images,
 	generated->image = (uint32_t)id;
 	tp_jit_name(&process->list, function->name, name);
 	if (!name[0] || hit.offset + hit.size < hit.size)
+		return false;
+	/* A list that was written anew since the last look has other text there. */
+	if (last_bytes_of(&process->list) != process->last_bytes)
 		return false;
 	tp_put_bytes(&generated->names, name, strlen(name) + 1);
 	if (generated->names.failed || !tp_vec_push(&generated->hits, hit))
