@@ -11,6 +11,7 @@
  *   rewrite  as reuse, but it writes the list anew
  *   replace  as reuse, but it deletes the list and writes another
  *   crowded  as map, among many functions that are listed from the top down
+ *   shared   as map, but the memory is shared, so a deleted file backs it
  *   link, hardlink, foreign, stale
  *            as map, but in a file that is not to be trusted
  *   moved    not at all: it puts its own code on anonymous memory
@@ -154,13 +155,17 @@ static DISTINCT void run(char *code, int64_t duration_ns)
 
 int main(int argc, char **argv)
 {
-	char *memory = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int64_t quarter_ns;
+	char *memory;
 
-	if (argc != 3 || memory == MAP_FAILED)
+	if (argc != 3)
 		return 2;
 	shape = argv[1];
+	memory = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+		      (is("shared") ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS,
+		      -1, 0);
+	if (memory == MAP_FAILED)
+		err(1, "no memory for the code");
 	quarter_ns = strtol(argv[2], NULL, 10) * NS_PER_MS / 4;
 	if (is("moved")) {
 		if (mremap(copy_original(memory, PAGE), PAGE, PAGE,

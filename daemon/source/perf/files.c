@@ -203,6 +203,8 @@ uint32_t perf_files_image(struct perf_files *files,
 	struct stat status;
 	uint64_t now_ns;
 
+	if (mapping->is_written)
+		return TICKPROF_IMAGE_UNKNOWN;
 	if (found != TICKPROF_IMAGE_UNKNOWN)
 		return found;
 	if (!strcmp(mapping->name, "[vdso]") ||

@@ -28,6 +28,7 @@ struct perf_mapping {
 	uint32_t minor;
 	uint64_t inode;
 	uint64_t generation;
+	bool is_written; /* shared and writable, as only a JIT's code is */
 	const char *name;
 };
 
@@ -45,7 +46,7 @@ struct perf_files {
 void perf_files_init(struct perf_files *files, struct images *images);
 void perf_files_free(struct perf_files *files);
 
-/* TICKPROF_IMAGE_UNKNOWN for anonymous memory. */
+/* TICKPROF_IMAGE_UNKNOWN for anonymous memory, and for a JIT's. */
 uint32_t perf_files_image(struct perf_files *files,
 			  const struct perf_mapping *mapping);
 /* Forgets the files whose image ids are not in `mapped`. */

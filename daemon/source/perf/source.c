@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "daemon/images/images.h"
@@ -112,7 +113,8 @@ static void take_mapping(struct perf_source *perf, struct tp_cursor *record,
 	mapping.minor = tp_get_u32(record);
 	mapping.inode = tp_get_u64(record);
 	mapping.generation = tp_get_u64(record);
-	tp_get_bytes(record, 2 * sizeof(uint32_t)); /* protection and flags */
+	mapping.is_written = tp_get_u32(record) & PROT_WRITE;
+	mapping.is_written &= !!(tp_get_u32(record) & MAP_SHARED);
 	mapping.name = tp_get_string(record);
 	if (!record->failed)
 		perf_tasks_map(&perf->tasks, tid, &mapping);

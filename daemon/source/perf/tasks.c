@@ -196,6 +196,7 @@ static bool parse_maps_line(char *line, struct perf_mapping *mapping)
 	mapping->end = strtoull(line + 1, &line, 16);
 	if (strnlen(line, 6) < 6 || line[3] != 'x')
 		return false;
+	mapping->is_written = line[2] == 'w' && line[4] == 's';
 	mapping->offset = strtoull(line + 6, &line, 16);
 	mapping->major = (uint32_t)strtoul(line, &line, 16);
 	if (*line != ':')

@@ -12,7 +12,7 @@ static const struct runtime {
 	const char *remedy;
 } runtimes[] = {
 	{ "Python", "@(python|libpython)*([0-9.])?([dmt])?(.so*)",
-	  "run Python 3.12 or later with '-X perf', or else use 'python3 -m cProfile'" },
+	  "on x86-64 or arm64 run Python 3.12 or later with '-X perf', or else use 'python3 -m cProfile'" },
 	{ "LuaJIT", "?(lib)luajit?([-.]*)",
 	  "build it with -DLUAJIT_USE_PERFTOOLS to name its traces, or use 'luajit -jp'" },
 	{ "Lua", "?(lib)lua*([-0-9.])?(.so*)",
