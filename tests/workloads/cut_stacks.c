@@ -8,14 +8,19 @@
  *   deep      it has many frames
  *   assembly  it passes through assembly, which has unwind directives only
  *             with -DDIRECTIVES
+ *   large     one frame is larger than perf_event's copy of the stack
+ *   jit       it passes through generated code, which has no frame pointer
+ *   framed    the same, but that code has one
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define BURN_CLOCK CLOCK_PROCESS_CPUTIME_ID
 #include "tests/workloads/sampling/burn.h"
 
 #define DEPTH 100
+#define LARGE_FRAME 100000
 #define NO_TAIL_CALL() __asm__ volatile("" ::: "memory")
 
 #ifdef DIRECTIVES
@@ -44,6 +49,27 @@ static DISTINCT void recurse(unsigned int depth)
 	NO_TAIL_CALL();
 }
 
+static DISTINCT void through_large_frame(void)
+{
+	char bytes[LARGE_FRAME];
+
+	spin();
+	__asm__ volatile("" : : "r"(bytes) : "memory");
+}
+
+/* push %rbp; mov %rsp, %rbp or xor %rbp, %rbp; call *%rdi; pop %rbp; ret */
+static DISTINCT void through_generated_code(const char *code)
+{
+	void *memory = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		exit(1);
+	stpcpy(memory, code);
+	((void (*)(void (*)(void)))memory)(spin);
+	NO_TAIL_CALL();
+}
+
 void through_assembly(void (*function)(void));
 
 /* clang-format off */
@@ -68,6 +94,12 @@ int main(int argc, char **argv)
 	duration_ns = strtol(argv[2], NULL, 10) * NS_PER_MS;
 	if (!strcmp(shape, "assembly"))
 		through_assembly(spin);
+	else if (!strcmp(shape, "large"))
+		through_large_frame();
+	else if (!strcmp(shape, "jit"))
+		through_generated_code("\x55\x48\x31\xed\xff\xd7\x5d\xc3");
+	else if (!strcmp(shape, "framed"))
+		through_generated_code("\x55\x48\x89\xe5\xff\xd7\x5d\xc3");
 	else
 		recurse(strcmp(shape, "deep") ? 2 : DEPTH);
 	return 0;

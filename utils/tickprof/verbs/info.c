@@ -83,13 +83,6 @@ static void add_state(struct facts *facts)
 			      (double)summary->memory_total_kb / 1024);
 }
 
-static struct stack_end end_of(const struct tp_profile *profile,
-			       const struct tp_cut *cut)
-{
-	return describe_stack_end(cut->reason,
-				  profile->images.items[cut->image].in_kernel);
-}
-
 static void print_remedies(const struct tp_profile *profile,
 			   const struct tp_cut *cuts, size_t count,
 			   const struct output *output)
@@ -97,12 +90,13 @@ static void print_remedies(const struct tp_profile *profile,
 	struct facts remedies = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		struct stack_end end = end_of(profile, &cuts[i]);
+		struct stack_end end = describe_cut(profile, &cuts[i]);
 		bool said = false;
 
 		for (size_t j = 0; j < i; j++)
 			said |= cuts[j].reason == cuts[i].reason &&
-				end_of(profile, &cuts[j]).remedy == end.remedy;
+				describe_cut(profile, &cuts[j]).remedy ==
+					end.remedy;
 		if (!said)
 			tp_put_format(facts_add(&remedies, "Help"), "%s: %s",
 				      end.cause, end.remedy);
@@ -135,7 +129,7 @@ static int print_cuts(const struct tp_profile *profile, uint64_t samples,
 		tp_put_text(grid_cell(&grid, STYLE_PLAIN),
 			    profile->images.items[cut->image].name);
 		tp_put_text(grid_cell(&grid, STYLE_PLAIN),
-			    end_of(profile, cut).cause);
+			    describe_cut(profile, cut).cause);
 	}
 	fputc('\n', output->file);
 	status = grid_print(&grid, output);

@@ -111,8 +111,7 @@ static void write_shares(struct json *json, const struct tp_summary *summary)
 	}
 	json_begin_object(json, "stack_ends");
 	for (uint32_t i = 0; i <= TICKPROF_NR_ENDS; i++)
-		json_uint(json, describe_stack_end(i, false).key,
-			  summary->by_end[i]);
+		json_uint(json, describe_stack_end(i).key, summary->by_end[i]);
 	json_end_object(json);
 }
 
@@ -221,8 +220,7 @@ static int write_cuts(struct json *json, const struct tp_profile *profile)
 	tp_vec_for_each(cut, &cuts.list) {
 		const struct tp_profile_image *image =
 			&profile->images.items[cut->image];
-		struct stack_end end =
-			describe_stack_end(cut->reason, image->in_kernel);
+		struct stack_end end = describe_cut(profile, cut);
 
 		json_begin_object(json, NULL);
 		json_string(json, "image", image->recorded.name);

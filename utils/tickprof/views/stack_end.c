@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/tickprof/views/stack_end.h"
 
+#include <string.h>
+
 #include "include/uapi/tickprof.h"
 
-struct stack_end describe_stack_end(uint32_t reason, bool in_kernel)
+static const char kernel_remedy[] =
+	"build the kernel with CONFIG_FRAME_POINTER or its architecture's unwinder";
+static const char generated_remedy[] =
+	"generated code needs frame pointers; see if its JIT can keep them, as Java does with -XX:+PreserveFramePointer";
+static const char perf_remedy[] =
+	"record with the driver: perf_event copies only the top of each stack";
+
+struct stack_end describe_stack_end(uint32_t reason)
 {
-	static const char kernel_remedy[] =
-		"build the kernel with CONFIG_FRAME_POINTER or its architecture's unwinder";
 	static const struct stack_end ends[TICKPROF_NR_ENDS + 1] = {
 		[TICKPROF_END_COMPLETE] = { "complete", "complete", "" },
 		[TICKPROF_END_DEPTH] = { "depth", "deeper than the limit",
@@ -35,10 +42,33 @@ struct stack_end describe_stack_end(uint32_t reason, bool in_kernel)
 				       "a reason this version doesn't know",
 				       "read the file with a newer tickprof" },
 	};
-	struct stack_end end = ends[reason];
 
-	if (in_kernel && (reason == TICKPROF_END_NO_RULE ||
-			  reason == TICKPROF_END_BAD_FRAME))
+	return ends[reason];
+}
+
+static bool is_from_perf(const struct tp_profile *profile)
+{
+	tp_vec_for_each(run, &profile->runs)
+		if (!strcmp(run->settings.source, "perf"))
+			return true;
+	return false;
+}
+
+struct stack_end describe_cut(const struct tp_profile *profile,
+			      const struct tp_cut *cut)
+{
+	const struct tp_profile_image *image =
+		&profile->images.items[cut->image];
+	struct stack_end end = describe_stack_end(cut->reason);
+	bool lacks_rule = cut->reason == TICKPROF_END_NO_RULE ||
+			  cut->reason == TICKPROF_END_BAD_FRAME;
+
+	if (lacks_rule && image->in_kernel)
 		end.remedy = kernel_remedy;
+	else if (lacks_rule && image->recorded.kind == TICKPROF_IMAGE_ANON)
+		end.remedy = generated_remedy;
+	else if (cut->reason == TICKPROF_END_COPY_SHORT &&
+		 is_from_perf(profile))
+		end.remedy = perf_remedy;
 	return end;
 }

@@ -3,8 +3,7 @@
 #ifndef TICKPROF_STACK_END_H
 #define TICKPROF_STACK_END_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "host/profile/summary.h"
 
 struct stack_end {
 	const char *key; /* for JSON */
@@ -13,6 +12,9 @@ struct stack_end {
 };
 
 /* `reason` is an enum tickprof_stack_end, or TICKPROF_NR_ENDS for any other. */
-struct stack_end describe_stack_end(uint32_t reason, bool in_kernel);
+struct stack_end describe_stack_end(uint32_t reason);
+/* The same, with the remedy that suits the code and the source of the samples. */
+struct stack_end describe_cut(const struct tp_profile *profile,
+			      const struct tp_cut *cut);
 
 #endif
