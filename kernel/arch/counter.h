@@ -77,6 +77,16 @@ struct tp_backend {
 	u64 (*read)(const struct tp_counter_cpu *state);
 };
 
+/* A back end's open(), for a clock of a word's width that user mode may read. */
+static inline int tp_word_clock_open(struct tp_counter *counter,
+				     const struct tickprof_counter_info *pmu)
+{
+	counter->width = BITS_PER_LONG;
+	counter->wrap_ns = tp_counter_wrap_ns(BITS_PER_LONG, pmu->clock_hz);
+	counter->access = TICKPROF_ACCESS_CLOCK;
+	return 0;
+}
+
 struct perf_event_attr;
 
 /* What each arch/NAME/counter.c provides. */

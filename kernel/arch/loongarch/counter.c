@@ -72,17 +72,8 @@ static u64 clock_read(const struct tp_counter_cpu *state)
 	return get_cycles();
 }
 
-static int clock_open(struct tp_counter *counter,
-		      const struct tickprof_counter_info *pmu)
-{
-	counter->width = 64;
-	counter->wrap_ns = tp_counter_wrap_ns(64, pmu->clock_hz);
-	counter->access = TICKPROF_ACCESS_CLOCK;
-	return 0;
-}
-
 static const struct tp_backend clock_backend = {
-	.open = clock_open,
+	.open = tp_word_clock_open,
 	.read = clock_read,
 };
 
