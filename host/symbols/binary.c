@@ -124,6 +124,11 @@ static const struct tp_go_info *read_go(struct tp_binary *binary)
 	return binary->go;
 }
 
+bool tp_binary_is_go(struct tp_binary *binary)
+{
+	return tp_binary_file(binary) && read_go(binary);
+}
+
 static struct tp_symtab *read_table(struct tp_binary *binary, bool stubs)
 {
 	while (binary->nr_files_read < binary->files.count) {

@@ -50,6 +50,9 @@ void tp_binary_function_at(struct tp_binary *binary, size_t index,
 bool tp_binary_symbol(struct tp_binary *binary, const char *name,
 		      uint64_t *address);
 
+/* Whether it has the table of a program that Go has compiled. */
+bool tp_binary_is_go(struct tp_binary *binary);
+
 /*
  * The innermost file and line, with no function. It reads only a line table,
  * so it is much cheaper than the whole chain. False when there is none.

@@ -286,6 +286,12 @@ static struct tp_binary *locate_source(struct tp_code *code, uint32_t offset,
 	return tp_code_locate(code, offset - TP_MIN(back, offset), address);
 }
 
+bool tp_code_is_go(struct tp_code *code)
+{
+	return code->kind == TICKPROF_IMAGE_FILE && code->binary &&
+	       tp_binary_is_go(code->binary);
+}
+
 bool tp_code_line(struct tp_code *code, uint32_t offset, uint64_t flags,
 		  struct tp_line *line)
 {

@@ -70,6 +70,8 @@ int tp_code_add_symbol(struct tp_code *code, const struct tp_symbol *symbol);
  */
 void tp_code_function(struct tp_code *code, uint32_t offset, uint64_t flags,
 		      struct tp_function *function);
+/* False too if its file cannot be found. */
+bool tp_code_is_go(struct tp_code *code);
 /* As tp_binary_line() and tp_binary_inlines(). */
 bool tp_code_line(struct tp_code *code, uint32_t offset, uint64_t flags,
 		  struct tp_line *line);

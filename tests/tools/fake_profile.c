@@ -6,6 +6,7 @@
  *
  *   boot RELEASE
  *   old                                          as format 1.0, from here on
+ *   cut                                          stacks lack a rule, from here on
  *   file NAME FILE
  *   kernel FILE BASE [ANCHOR ADDRESS]
  *   module NAME FILE BASE [init]
@@ -37,6 +38,7 @@ struct faker {
 	uint32_t program;
 	uint64_t nr_runs;
 	uint64_t taken;
+	bool cut;
 	bool old;
 };
 
@@ -130,6 +132,8 @@ static void add_samples(struct faker *faker, char **words)
 		.tid = 1 + faker->program,
 		.application = faker->program,
 		.comm = "app",
+		.stack_end = faker->cut ? TICKPROF_END_NO_RULE :
+					  TICKPROF_END_COMPLETE,
 		.frames = frames,
 		.weights = &weight,
 	};
@@ -201,6 +205,8 @@ static void obey(struct faker *faker, char **words)
 		boot(faker, NULL);
 	if (!strcmp(words[0], "old"))
 		faker->old = true;
+	else if (!strcmp(words[0], "cut"))
+		faker->cut = true;
 	else if (!strcmp(words[0], "sample"))
 		add_samples(faker, words);
 	else if (!strcmp(words[0], "section"))

@@ -9,6 +9,8 @@ static const char kernel_remedy[] =
 	"build the kernel with CONFIG_FRAME_POINTER or its architecture's unwinder";
 static const char generated_remedy[] =
 	"generated code needs frame pointers; see if its JIT can keep them, as Java does with -XX:+PreserveFramePointer";
+static const char go_remedy[] =
+	"Go's stacks end at its vDSO calls, signals and callbacks from C, whatever is prepared or rebuilt; with perf_event also on its system stack, which the driver gets past";
 static const char perf_remedy[] =
 	"record with the driver: perf_event copies only the top of each stack";
 
@@ -67,6 +69,8 @@ struct stack_end describe_cut(const struct tp_profile *profile,
 		end.remedy = kernel_remedy;
 	else if (lacks_rule && image->recorded.kind == TICKPROF_IMAGE_ANON)
 		end.remedy = generated_remedy;
+	else if (lacks_rule && image->code && tp_code_is_go(image->code))
+		end.remedy = go_remedy;
 	else if (cut->reason == TICKPROF_END_COPY_SHORT &&
 		 is_from_perf(profile))
 		end.remedy = perf_remedy;
