@@ -58,8 +58,9 @@ static bool take_region_or_mark(void *data, enum tp_record_type type,
 	    !has_room_for_detail(recorder, REGION_BYTES) ||
 	    tp_writer_item(recorder->writer, type, item))
 		return false;
+	/* A segment that ends here has the samples up to the last round. */
 	if (!--recorder->until_check)
-		check_size(recorder, 0);
+		check_size(recorder, recorder->silence.round_ns);
 	return true;
 }
 
@@ -74,7 +75,7 @@ static void take_process(void *data, const struct tp_process *process)
 static void take_sample(void *data, const struct tp_sample *sample)
 {
 	struct recorder *recorder = data;
-	struct tp_sample timed;
+	struct tp_sample copy;
 
 	sample = generated_resolve(&recorder->generated,
 				   recorder->source->images, sample,
@@ -83,9 +84,15 @@ static void take_sample(void *data, const struct tp_sample *sample)
 	    regions_may_cover(recorder->regions, sample->pid) &&
 	    is_storing(recorder) &&
 	    has_room_for_detail(recorder, TIMED_SAMPLE_BYTES)) {
-		timed = *sample;
-		timed.flags |= TP_SAMPLE_TIMED;
-		sample = &timed;
+		copy = *sample;
+		copy.flags |= TP_SAMPLE_TIMED;
+		sample = &copy;
+	} else if (sample->flags & TICKPROF_SAMPLE_GLIMPSE &&
+		   recorder->settings->slice_ns) {
+		/* In a slice, the flag would only split a sum in two. */
+		copy = *sample;
+		copy.flags &= (uint8_t)~TICKPROF_SAMPLE_GLIMPSE;
+		sample = &copy;
 	}
 	if (!is_storing(recorder) ||
 	    tp_writer_sample(recorder->writer, sample)) {

@@ -205,6 +205,22 @@ static bool is_gone(const struct caller *caller)
 	return caller->connection < 0 && !caller->ring;
 }
 
+/* One that has exited stays only for the sake of its last samples, so it gives way. */
+static bool admit(struct callers *callers, const struct caller *new)
+{
+	if (callers->list.count < MAX_CALLERS)
+		return tp_vec_push(&callers->list, *new);
+	tp_vec_for_each(caller, &callers->list) {
+		if (caller->has_exited) {
+			caller_let_go(caller);
+			*caller = *new;
+			return true;
+		}
+	}
+	callers->nr_refused++;
+	return false;
+}
+
 bool callers_answer(struct callers *callers,
 		    void (*mark)(void *data,
 				 const struct tp_recorder_message *message),
@@ -224,8 +240,7 @@ bool callers_answer(struct callers *callers,
 	for (; nr_new < MAX_CALLERS && accept_caller(callers, &new); nr_new++) {
 		if (hear(callers, &new, &message))
 			mark(data, &message);
-		if (!is_gone(&new) && (callers->list.count == MAX_CALLERS ||
-				       !tp_vec_push(&callers->list, new)))
+		if (!is_gone(&new) && !admit(callers, &new))
 			caller_let_go(&new);
 	}
 	return nr_new;

@@ -17,7 +17,7 @@ struct caller {
 	uint32_t nr_looks; /* for that message */
 	struct tp_region_ring *ring; /* NULL without one */
 	ino_t inode; /* of the ring */
-	bool has_exited;
+	bool has_exited; /* and its ring has been read to the end */
 	uint32_t tail; /* the next position to read */
 };
 
@@ -26,6 +26,7 @@ struct callers {
 	struct tp_pids
 		roots; /* only their families may give regions; or none */
 	TP_VEC(struct caller) list;
+	uint32_t nr_refused; /* for want of a place; the reader clears it */
 };
 
 /* With `finds_earlier`, it also takes up the rings that exist already. */

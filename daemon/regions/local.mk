@@ -4,3 +4,9 @@ tickprofd_SOURCES += \
 	daemon/regions/callers.h \
 	daemon/regions/regions.c \
 	daemon/regions/regions.h
+
+if HOST_TOOLS
+unit_tests += tests/unit/regions
+tests_unit_regions_SOURCES = tests/unit/regions.c daemon/regions/callers.c \
+	daemon/regions/regions.c
+endif

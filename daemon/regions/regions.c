@@ -11,12 +11,13 @@
 #define MOST_CREDIT_S 4
 /* Long, since real-time work may keep us from renewing it. */
 #define LEASE_S 600
+#define NR_RANKS 240U
 
 /* What one ring may store in one collection. */
 struct quota {
 	uint32_t left;
-	uint32_t nr_kept_for_long;
-	uint64_t long_ns;
+	uint32_t nr_kept_for_long; /* of those */
+	uint16_t kept_for_rank[NR_RANKS]; /* the same places, by rank_of() */
 };
 
 struct regions *regions_new(const struct tp_settings *settings,
@@ -96,6 +97,33 @@ static bool copy_next(const struct caller *caller, struct tp_ring_region *copy)
 	return __atomic_load_n(&region->number, __ATOMIC_RELAXED) == number;
 }
 
+/* Rises with the duration: eight ranks to each doubling, from 1 us to 4 minutes. */
+static uint32_t rank_of(const struct tp_ring_region *region)
+{
+	uint64_t ticks = (region->end_ns - region->begin_ns) >> 6;
+	uint32_t length = (uint32_t)TP_MAX(TP_MIN(ticks, UINT32_MAX), 8U);
+	uint32_t shift = 28U - (uint32_t)__builtin_clz(length);
+
+	return 8 * shift + (length >> shift);
+}
+
+/* The longest of the next `count` regions get half of the quota. */
+static void keep_places(struct quota *quota, const struct caller *caller,
+			uint32_t count)
+{
+	uint32_t most = (quota->left + 1) / 2;
+	uint16_t *kept = quota->kept_for_rank;
+
+	while (count--)
+		kept[rank_of(&caller->ring->regions[(caller->tail + count) %
+						    TP_RING_REGIONS])]++;
+	for (uint32_t rank = NR_RANKS; rank--;) {
+		kept[rank] = (uint16_t)TP_MIN(kept[rank],
+					      most - quota->nr_kept_for_long);
+		quota->nr_kept_for_long += kept[rank];
+	}
+}
+
 static void take_region(struct regions *regions, uint32_t pid,
 			const struct tp_ring_region *told, struct quota *quota)
 {
@@ -110,37 +138,62 @@ static void take_region(struct regions *regions, uint32_t pid,
 	bool overruns = settings->longer_than_ns &&
 			region.duration_ns > settings->longer_than_ns &&
 			!strcmp(region.name, settings->trigger_region);
-	bool is_long = overruns || region.duration_ns >= quota->long_ns;
+	uint16_t *kept = &quota->kept_for_rank[rank_of(told)];
+	bool fits;
 
+	if (*kept) {
+		--*kept;
+		quota->nr_kept_for_long--;
+	}
+	fits = quota->left > quota->nr_kept_for_long;
+	quota->left -= fits;
+	/* A snapshot must hold the region that it is taken for. */
+	fits |= overruns && !regions->has_overrun;
 	regions->has_overrun |= overruns;
-	if (quota->left > (is_long ? 0 : quota->nr_kept_for_long) &&
-	    store(regions, TP_RECORD_REGIONS, &region))
-		quota->left--;
-	else
-		regions->nr_missed++;
+	regions->nr_missed +=
+		!fits || !store(regions, TP_RECORD_REGIONS, &region);
 }
 
-/* Of more regions than `share`, the slow ones are wanted most. */
-static void read_ring(struct regions *regions, struct caller *caller,
-		      uint32_t share, uint64_t elapsed_ns)
+static uint32_t nr_unread(const struct caller *caller)
 {
-	uint32_t head = __atomic_load_n(&caller->ring->head, __ATOMIC_ACQUIRE);
-	uint32_t count = TP_MIN(head - caller->tail, TP_RING_REGIONS);
-	struct quota quota = { share, count > share ? share / 2 : 0,
-			       elapsed_ns / (share / 2 + 1) };
+	return caller->ring && !caller->has_exited ?
+		       __atomic_load_n(&caller->ring->head, __ATOMIC_ACQUIRE) -
+			       caller->tail :
+		       0;
+}
+
+static void read_ring(struct regions *regions, struct caller *caller,
+		      uint32_t share)
+{
+	/* Asked first, so that all which it wrote is there to read. */
+	bool has_exited = kill((pid_t)caller->pid, 0) && errno == ESRCH;
+	uint32_t unread = nr_unread(caller);
+	uint32_t count = TP_MIN(unread, TP_RING_REGIONS);
 	uint64_t now_ns = tp_clock_ns(CLOCK_MONOTONIC);
 	struct tp_ring_region told;
+	struct quota quota = { .left = share };
 
-	regions->nr_missed += head - caller->tail - count;
-	for (caller->tail = head - count;
-	     caller->tail != head && copy_next(caller, &told); caller->tail++)
-		if (regions->start_ns <= told.begin_ns &&
-		    told.begin_ns <= told.end_ns && told.end_ns <= now_ns)
-			take_region(regions, caller->pid, &told, &quota);
+	regions->nr_missed += unread - count;
+	caller->tail += unread - count;
+	if (count > share)
+		keep_places(&quota, caller, count);
+	for (; count--; caller->tail++) {
+		if (copy_next(caller, &told)) {
+			if (regions->start_ns <= told.begin_ns &&
+			    told.begin_ns <= told.end_ns &&
+			    told.end_ns <= now_ns)
+				take_region(regions, caller->pid, &told,
+					    &quota);
+		} else if (has_exited || nr_unread(caller) > TP_RING_REGIONS) {
+			regions->nr_missed++;
+		} else {
+			break; /* its writer has yet to finish it */
+		}
+	}
+	caller->has_exited = has_exited;
 }
 
-/* Returns the time since the last collection. */
-static uint64_t earn_credit(struct regions *regions)
+static void earn_credit(struct regions *regions)
 {
 	uint64_t last_ns = regions->collected_ns;
 	uint64_t each_ns = (uint32_t)TP_NS_PER_S / regions->per_second;
@@ -151,31 +204,32 @@ static uint64_t earn_credit(struct regions *regions)
 		 last_ns / each_ns;
 	regions->credit = (uint32_t)TP_MIN(credit, (uint64_t)MOST_CREDIT_S *
 							   regions->per_second);
-	return regions->collected_ns - last_ns;
 }
 
 void regions_collect(struct regions *regions, const struct regions_sink *sink)
 {
-	uint64_t elapsed_ns;
-	uint32_t nr_left;
+	uint32_t nr_left = 0;
 
 	if (!regions)
 		return;
 	regions->sink = sink;
-	elapsed_ns = earn_credit(regions);
+	earn_credit(regions);
 	regions->is_lively =
 		callers_answer(&regions->callers, take_mark, regions);
-	nr_left = (uint32_t)regions->callers.list.count;
-	regions->is_lively |= nr_left != 0;
+	regions->is_lively |= regions->callers.list.count != 0;
+	regions->nr_missed += regions->callers.nr_refused;
+	regions->callers.nr_refused = 0;
+	tp_vec_for_each(caller, &regions->callers.list)
+		nr_left += nr_unread(caller) != 0;
 	tp_vec_for_each(caller, &regions->callers.list) {
-		uint32_t share = regions->credit / nr_left--;
+		/* Half is saved, since the next collection may come at once. */
+		uint32_t share = regions->credit / 2 / (nr_left ?: 1);
 
 		if (!caller->ring || caller->has_exited)
 			continue;
-		caller->has_exited =
-			kill((pid_t)caller->pid, 0) && errno == ESRCH;
+		nr_left -= nr_left && nr_unread(caller);
 		caller_want(caller, LEASE_S);
-		read_ring(regions, caller, share, elapsed_ns);
+		read_ring(regions, caller, share);
 	}
 }
 

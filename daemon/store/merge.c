@@ -175,7 +175,8 @@ static int on_sum(void *data, const struct tp_sum *sum)
 		.cpu = sum->cpu,
 		.context = sum->context,
 		.stack_end = sum->stack_end,
-		.flags = sum->flags & (uint8_t)~TP_SAMPLE_TIMED,
+		.flags = sum->flags &
+			 (uint8_t) ~(TP_SAMPLE_TIMED | TICKPROF_SAMPLE_GLIMPSE),
 		.weights = sum->weights,
 	};
 

@@ -205,11 +205,14 @@ static int add_region(const struct tp_loader *loader,
 {
 	const struct tp_profile_run *run = current_run(loader);
 	struct tp_profile *profile = loader->profile;
+	uint64_t duration_ns = TP_MIN(region->duration_ns, (uint64_t)INT64_MAX);
+	/* After a reset or a rotation, one may have begun before its run. */
+	uint64_t begin_ns = TP_MAX(region->begin_ns, run->settings.start_ns);
+	uint64_t end_ns = TP_MAX(region->begin_ns + duration_ns, begin_ns);
 	const struct tp_profile_region copy = {
-		/* After a reset, one may have begun before its run. */
-		.begin_ns = TP_MAX(region->begin_ns, run->settings.start_ns) -
-			    run->zero_ns,
-		.duration_ns = TP_MIN(region->duration_ns, (uint64_t)INT64_MAX),
+		.begin_ns = begin_ns - run->zero_ns,
+		.end_ns = end_ns - run->zero_ns,
+		.duration_ns = duration_ns,
 		.name = tp_profile_string(profile, region->name),
 		.run = loader->run,
 		.pid = region->pid,
@@ -313,5 +316,6 @@ int tp_loader_balance(struct tp_loader *loader)
 				gap->zero_ns = run->zero_ns;
 	return err					     ?:
 		       tp_profile_find_interpreters(profile) ?:
+		       tp_profile_check_regions(profile)     ?:
 		       tp_profile_move_frames_home(profile);
 }

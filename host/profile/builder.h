@@ -79,6 +79,11 @@ int tp_profile_add_lineage(struct tp_profile *profile,
 			   const struct tp_process *process);
 /* Once the tasks and their lineages are in: sets each process's `interpreter`. */
 int tp_profile_find_interpreters(struct tp_profile *profile);
+/*
+ * Once the tasks and regions are in. A region's pid comes from the kernel, but its
+ * tid from the program. One that claims another process's thread gets TP_NONE.
+ */
+int tp_profile_check_regions(struct tp_profile *profile);
 
 /* For an input that no sample file reader keeps an account of. */
 void tp_profile_add_account(struct tp_profile *profile,

@@ -120,7 +120,7 @@ struct tp_origin {
 	uint32_t cpu; /* TP_NONE when it was not recorded */
 	uint8_t context;
 	uint8_t stack_end;
-	uint8_t flags; /* TICKPROF_SAMPLE_DEFERRED, TICKPROF_SAMPLE_THROTTLED */
+	uint8_t flags; /* as in struct tp_sample */
 	bool arc; /* not samples but calls seen: a caller and a callee */
 };
 
@@ -139,7 +139,8 @@ struct tp_profile_reading {
 
 struct tp_profile_region {
 	uint64_t begin_ns; /* the profile's time */
-	uint64_t duration_ns;
+	uint64_t end_ns;
+	uint64_t duration_ns; /* more than that, if it began before its run */
 	const char *name;
 	uint32_t run;
 	uint32_t pid;

@@ -149,3 +149,36 @@ int tp_profile_find_interpreters(struct tp_profile *profile)
 	tp_vec_free(&interpreters);
 	return err;
 }
+
+static bool has_thread(const struct tp_keys *threads, uint32_t pid,
+		       uint32_t tid)
+{
+	return tp_keys_find(threads, tp_key_pair(pid, tid)) != TP_NOT_FOUND;
+}
+
+int tp_profile_check_regions(struct tp_profile *profile)
+{
+	struct tp_keys threads = {
+		0
+	}; /* under their pids, and under TP_NONE */
+	uint32_t unused;
+	int err = 0;
+
+	if (!profile->regions.count)
+		return 0;
+	tp_vec_for_each(task, &profile->tasks) {
+		uint32_t pid = profile->processes.items[task->process].pid;
+
+		if (tp_keys_add(&threads, tp_key_pair(pid, task->tid),
+				&unused) < 0 ||
+		    tp_keys_add(&threads, tp_key_pair(TP_NONE, task->tid),
+				&unused) < 0)
+			err = -ENOMEM;
+	}
+	tp_vec_for_each(region, &profile->regions)
+		if (has_thread(&threads, TP_NONE, region->tid) &&
+		    !has_thread(&threads, region->pid, region->tid))
+			region->tid = TP_NONE;
+	tp_keys_free(&threads);
+	return err;
+}

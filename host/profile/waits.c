@@ -8,8 +8,10 @@
 #include "host/profile/private.h"
 #include "lib/base/text.h"
 
-/* Where each sample has its own time, a wait gets a row this often. */
+/* Where each sample has its own time, a wait gets a row this often, at most. */
 #define UNSLICED_STEP_NS (2 * TP_NS_PER_MS)
+/* A glimpse of more periods comes from a look that was late, after one long delay. */
+#define MAX_GLIMPSE_PERIODS 16
 /* About 200 MB. With more, waits get a row only in every few slices. */
 #define MAX_NEW_ROWS (8U << 20)
 /* A thread slept throughout if it had one wait, for this much of the time. */
@@ -28,14 +30,26 @@ static uint64_t period_of(const struct tp_profile *profile,
 		.settings.period_ns;
 }
 
+static uint64_t slice_of(const struct tp_profile *profile,
+			 const struct tp_profile_row *row)
+{
+	return profile->slicings.items[origin_of(profile, row)->slicing]
+		.slice_ns;
+}
+
 /* Between the rows of a long wait; 0 for a row that needs no others. */
 static uint64_t step_of(const struct tp_profile *profile,
 			const struct tp_profile_row *row)
 {
 	const struct tp_origin *origin = origin_of(profile, row);
-	uint64_t step_ns = profile->slicings.items[origin->slicing].slice_ns ?:
-				   UNSLICED_STEP_NS;
+	uint64_t step_ns =
+		slice_of(profile, row) ?:
+			TP_MAX(period_of(profile, row), UNSLICED_STEP_NS);
 
+	/* The thread may have run just before, so only this instant is sure. */
+	if (origin->flags & TICKPROF_SAMPLE_GLIMPSE &&
+	    row->periods <= MAX_GLIMPSE_PERIODS)
+		return 0;
 	return !tp_kind_of(origin->context)->is_cpu_time &&
 			       row->periods * period_of(profile, row) >
 				       step_ns ?
@@ -43,7 +57,11 @@ static uint64_t step_of(const struct tp_profile *profile,
 		       0;
 }
 
-/* The wait ended somewhere in its slice, so that one keeps half a step of it. */
+/*
+ * The wait ended somewhere in its slice, so that one keeps half a step of it. With
+ * a time of its own, it stands for samples then and at each period before. None of
+ * those may move back, or it could leave the wait for the region before it.
+ */
 static int spread_row(struct tp_profile *profile, size_t index,
 		      uint64_t step_ns)
 {
@@ -51,7 +69,10 @@ static int spread_row(struct tp_profile *profile, size_t index,
 	const struct tp_profile_run *run =
 		&profile->runs.items[origin_of(profile, &piece)->run];
 	uint64_t start_ns = run->settings.start_ns - run->zero_ns;
-	uint64_t period_ns = run->settings.period_ns, covered_ns = step_ns / 2;
+	uint64_t period_ns = run->settings.period_ns;
+	uint64_t covered_ns = slice_of(profile, &piece) ?
+				      step_ns / 2 :
+				      step_ns + period_ns - 1;
 	uint32_t all = piece.periods, given = 0;
 	bool is_repeat =
 		tp_kind_of(origin_of(profile, &piece)->context)->is_repeat;

@@ -30,7 +30,7 @@ bool tp_row_is_in_region(const struct tp_profile *profile,
 {
 	const struct tp_origin *origin;
 
-	if (row->time_ns - region->begin_ns >= region->duration_ns)
+	if (row->time_ns < region->begin_ns || row->time_ns >= region->end_ns)
 		return false;
 	origin = timed_origin(profile, row);
 	return origin && origin->run == region->run &&

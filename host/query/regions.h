@@ -8,8 +8,7 @@
 static inline struct tp_range
 tp_region_range(const struct tp_profile_region *region)
 {
-	return (struct tp_range){ region->begin_ns,
-				  region->begin_ns + region->duration_ns };
+	return (struct tp_range){ region->begin_ns, region->end_ns };
 }
 
 bool tp_region_is_named(const struct tp_region_choice *choice,

@@ -142,6 +142,8 @@ struct tickprof_record {
 
 #define TICKPROF_SAMPLE_DEFERRED 0x1 /* named from an earlier or later look */
 #define TICKPROF_SAMPLE_THROTTLED 0x2 /* taken at a lowered rate */
+/* The first look at a wait. Its periods may be those of earlier waits. */
+#define TICKPROF_SAMPLE_GLIMPSE 0x8
 #define TICKPROF_SAMPLE_COPY 0x100 /* a stack copy follows the frames */
 /* As TICKPROF_MAPS_PARTIAL, of the copy. */
 #define TICKPROF_SAMPLE_PARTIAL 0x200

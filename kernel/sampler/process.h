@@ -19,7 +19,7 @@
 
 struct tp_known_process {
 	u32 pid;
-	u32 life; /* differs after an exec, and when the pid is used again */
+	u32 life; /* differs after an exec or a renaming, and when the pid is used again */
 	char interpreter[TICKPROF_COMM_SIZE];
 	char script[TICKPROF_COMM_SIZE]; /* empty if it runs none */
 };
@@ -37,10 +37,14 @@ struct tp_processes {
 	struct tp_known_process known[TP_KNOWN_PROCESSES];
 };
 
+/* BusyBox starts as "exe", and only then says that it is a shell. */
 static inline u32 tp_process_life(const struct task_struct *task)
 {
+	u32 name;
+
 	task = task->group_leader;
-	return (u32)task->start_time + (u32)task->self_exec_id;
+	memcpy(&name, task->comm, sizeof(name));
+	return (u32)task->start_time + (u32)task->self_exec_id + name;
 }
 
 static inline unsigned int tp_process_index(u32 pid)

@@ -199,7 +199,8 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 {
 	struct tp_cpu *cpu = this_cpu_ptr(wall->timers->cpus);
 	struct tp_writer *writer = &cpu->writer;
-	struct tp_draft draft = { .stack.task = thread->task };
+	struct tp_draft draft = { .stack.task = thread->task,
+				  .flags = TICKPROF_SAMPLE_GLIMPSE };
 	struct tickprof_sample *kept = (void *)wall->scratch;
 	bool is_final;
 	u32 bytes;
@@ -208,7 +209,7 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	if (!draft.sample)
 		return 0;
 	if (has_holder(wall, thread)) {
-		draft.flags = TICKPROF_SAMPLE_HOLDER;
+		draft.flags |= TICKPROF_SAMPLE_HOLDER;
 		draft.stack.nr_frames = TICKPROF_HOLDER_FRAMES;
 	}
 	draft.sample->context = thread->asleep ? TICKPROF_CONTEXT_WAITING :
@@ -227,6 +228,7 @@ static u32 walk_in_ring(struct tp_wall *wall, struct watched *thread)
 	is_final = !draft.stack.copy_size && !writer->space.deferred;
 	if (is_final)
 		memcpy(kept, draft.sample, bytes);
+	kept->header.flags &= ~TICKPROF_SAMPLE_GLIMPSE;
 	wall->copies_left -= !!draft.stack.copy_size;
 	kept->data[0] = pay(cpu, thread, draft.sample, bytes);
 	return is_final ? bytes : 0;

@@ -40,7 +40,7 @@ struct tp_sample {
 	uint32_t cpu;
 	uint8_t context; /* enum tickprof_context */
 	uint8_t stack_end; /* enum tickprof_stack_end */
-	uint8_t flags; /* TICKPROF_SAMPLE_DEFERRED and _THROTTLED, TP_SAMPLE_TIMED */
+	uint8_t flags; /* the driver's low byte of TICKPROF_SAMPLE_*, and TP_SAMPLE_TIMED */
 	/*
 	 * Optional hints, which save comparing. They refer to the sample that
 	 * this writer was given last: the same pid, tid, comm and application,

@@ -13,7 +13,8 @@
  *                   with value=, so many that were missed
  *   mark            stores a mark name=
  *   process         says that pid= began at from=, as a child of parent= and a
- *                   grandchild of elder=; with name=, that is its interpreter
+ *                   grandchild of elder=; with name=, that is its interpreter;
+ *                   arguments= is its command line
  *   STACK COUNT     stores samples
  *
  * STACK is "outermost;...;leaf", and a frame is NAME or IMAGE:NAME. The image
@@ -55,6 +56,7 @@ static char comm[TICKPROF_COMM_SIZE + 1] = "app";
 static char host[64] = "board", name[64], events[3][32];
 static char command[256], program[64];
 static struct tp_intern images, functions;
+static char arguments[TICKPROF_MAX_ARGUMENT_BYTES];
 static struct tp_writer *writer;
 static struct tp_segment segment;
 
@@ -318,6 +320,7 @@ static void add_process(void)
 		.forebears = { (uint32_t)set.parent, (uint32_t)set.elder },
 		.script = *name ? comm : "",
 		.interpreter = name,
+		.arguments = arguments,
 	};
 
 	check(tp_writer_process(writer, &process));
@@ -339,6 +342,8 @@ static void apply_setting(const char *key, const char *value)
 		snprintf(command, sizeof(command), "%s", value);
 	else if (!strcmp(key, "program"))
 		snprintf(program, sizeof(program), "%s", value);
+	else if (!strcmp(key, "arguments"))
+		snprintf(arguments, sizeof(arguments), "%s", value);
 	else if (!strcmp(key, "name"))
 		snprintf(name, sizeof(name), "%s", value);
 	else if (tp_starts_with(key, "event") && key[5] >= '0' && key[5] < '3')

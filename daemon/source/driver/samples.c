@@ -6,7 +6,9 @@
 #include "daemon/source/process.h"
 
 #define UNRESOLVED (TICKPROF_FRAME_RAW | TICKPROF_FRAME_ANON)
-#define STORED_FLAGS (TICKPROF_SAMPLE_DEFERRED | TICKPROF_SAMPLE_THROTTLED)
+#define STORED_FLAGS                                            \
+	(TICKPROF_SAMPLE_DEFERRED | TICKPROF_SAMPLE_THROTTLED | \
+	 TICKPROF_SAMPLE_GLIMPSE)
 
 /* NULL unless the record holds a whole copy. Its mappings go to `own`. */
 static const struct tickprof_stack_copy *

@@ -366,6 +366,9 @@ void perf_tasks_rename(struct perf_tasks *tasks, uint32_t pid, uint32_t tid,
 	set_name(task, comm);
 	if (exec)
 		add(tasks, pid, tid, NULL);
+	/* BusyBox starts as "exe", and only then says that it is a shell. */
+	if (task->space && tp_interpreter_flags(task->comm))
+		task->space->told_round = 0;
 	if (exec && task->space) {
 		task->space->awaits_program = true;
 		task->space->known = true;

@@ -2,6 +2,7 @@
 #include "host/query/results/families.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "host/query/range.h"
 #include "host/query/tree.h"
@@ -58,14 +59,21 @@ static int compare_lineages(const void *left, const void *right, void *data)
 		       TP_COMPARE(a, b);
 }
 
+/* How many lineages sort before those of a later process. */
+static size_t lineages_until(const struct build *build, const char *boot,
+			     uint32_t pid, uint64_t time_ns)
+{
+	return tp_vec_bisect(
+		item, &build->lineages,
+		compare_to(build->profile, *item, boot, pid, time_ns) <= 0);
+}
+
 /* The last that was told of whichever process had that pid then, or NULL. */
 static const struct tp_lineage *find_lineage(const struct build *build,
 					     const char *boot, uint32_t pid,
 					     uint64_t time_ns)
 {
-	size_t end = tp_vec_bisect(
-		item, &build->lineages,
-		compare_to(build->profile, *item, boot, pid, time_ns) <= 0);
+	size_t end = lineages_until(build, boot, pid, time_ns);
 	const struct tp_lineage *last =
 		end ? build->lineages.items[end - 1] : NULL;
 
@@ -151,17 +159,57 @@ static struct life *find_parent(const struct build *build,
 	return NULL;
 }
 
-static const char *label_of(const struct life *life)
+/* A script that is run by its #! line is the second word. */
+static bool is_command_of(const struct tp_process *told, const char *name)
 {
-	return life->lineage && *life->lineage->recorded.arguments ?
-		       life->lineage->recorded.arguments :
-		       life->program->name;
+	const char *word = told->arguments;
+
+	for (int i = 0; i < 2 && *word; i++) {
+		const char *end = strchrnul(word, ' ');
+		const char *slash = memrchr(word, '/', (size_t)(end - word));
+		size_t length;
+
+		word = slash ? slash + 1 : word;
+		length = TP_MIN((size_t)(end - word), TICKPROF_COMM_SIZE - 1U);
+		if (length == strlen(name) && !memcmp(word, name, length))
+			return true;
+		word = end + !!*end;
+	}
+	return *told->arguments && told->script == name;
+}
+
+/*
+ * A process is also told of when its arguments are out of reach. Then an earlier
+ * telling has them, unless that was of the program before an exec.
+ */
+static const char *label_of(const struct build *build, const struct life *life)
+{
+	const char *name = life->program->name;
+	const struct tp_process *last;
+
+	if (!life->lineage)
+		return name;
+	last = &life->lineage->recorded;
+	if (*last->arguments)
+		return last->arguments;
+	for (size_t at = lineages_until(build, life->boot, last->pid,
+					last->start_ns);
+	     at--;) {
+		const struct tp_lineage *earlier = build->lineages.items[at];
+
+		if (compare_to(build->profile, earlier, life->boot, last->pid,
+			       last->start_ns))
+			break;
+		if (is_command_of(&earlier->recorded, name))
+			return earlier->recorded.arguments;
+	}
+	return name;
 }
 
 /* `parent` is a branch, or TP_NONE. */
 static int place(struct build *build, struct life *life, uint32_t parent)
 {
-	const struct tp_branch new = { .name = label_of(life),
+	const struct tp_branch new = { .name = label_of(build, life),
 				       .parent = parent,
 				       .pid = life->pid };
 	const uint64_t key[] = { (uintptr_t) new.name, parent };

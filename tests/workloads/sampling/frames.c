@@ -8,6 +8,7 @@
  *   frames forever        Such frames with MS 1, none of them late until SIGUSR1.
  *   frames flood MS       Empty regions without pause, in between work().
  *   frames family         A region in each of four threads and in a forked child.
+ *   frames disguised      Works, calls itself "sh" as BusyBox does, and works on.
  *   frames cost           Prints the nanoseconds of two readings of the clock, and
  *                         of a pair.
  */
@@ -197,6 +198,11 @@ int main(int argc, char **argv)
 		forever();
 	} else if (!strcmp(mode, "family")) {
 		family();
+	} else if (!strcmp(mode, "disguised")) {
+		unit_ns *= 25;
+		work();
+		pthread_setname_np(pthread_self(), "sh");
+		work();
 	} else if (!strcmp(mode, "cost")) {
 		printf("%d %d\n", time_pair(true), time_pair(false));
 	} else {

@@ -47,7 +47,7 @@ static void write_region(const struct tp_profile_region *region,
 {
 	json_begin_array(json, NULL);
 	json_uint(json, NULL, region->begin_ns);
-	json_uint(json, NULL, region->duration_ns);
+	json_uint(json, NULL, region->end_ns - region->begin_ns);
 	json_end_array(json);
 }
 
