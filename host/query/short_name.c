@@ -55,8 +55,8 @@ static size_t length_of_any(const char *text, const char *const *words)
 static size_t operator_length(const char *name, const char *at)
 {
 	static const char *const signs[] = {
-		"()", "[]", "<=>", "<<=", ">>=", "->*", "<<",
-		">>", "<=", ">=",  "->",  "<",	 ">",	NULL
+		"\"\"", "()", "[]", "<=>", "<<=", ">>=", "->*", "<<",
+		">>",	"<=", ">=", "->",  "<",	  ">",	 NULL
 	};
 	size_t length = strlen(OPERATOR);
 

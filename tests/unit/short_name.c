@@ -19,6 +19,8 @@ static const char *const pairs[][2] = {
 	{ "P<int>::operator->() const", "P::operator->" },
 	{ "P<int>::operator>>=(int)", "P::operator>>=" },
 	{ "P::operator[](unsigned long)", "P::operator[]" },
+	{ "units::operator\"\" _km(unsigned long long)",
+	  "units::operator\"\" _km" },
 	{ "operator new[](unsigned long)", "operator new[]" },
 	{ "P::operator unsigned int() const", "P::operator unsigned int" },
 	{ "cooperator::operators<int>(int)", "cooperator::operators" },
