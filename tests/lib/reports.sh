@@ -53,6 +53,19 @@ frames_profile() {
 	}' | make_profile "$@"
 }
 
+# One second with --wall. The logger sleeps throughout. The thread that starts as
+# "app" becomes "mixer": it runs for 30 ms, wants a CPU for 10 and waits for 900.
+mixer_profile() {
+	make_profile "$@" <<-END
+		flags=512 marked=4 run tid=101 ms=1 start 1 from=0 ms=2 name=setup region
+		comm=mixer $(seq -s ' ' -f 'ms=%g start;mix 1' 11 40)
+		ms=50 context=6 periods=10 start;mix 1 from=10 name=cycle region
+		ms=500 name=quiet mark
+		ms=950 context=7 periods=900 start;nap;k:schedule 1
+		tid=100 comm=logger ms=999 periods=999 main;k:schedule 1 ms=1000
+	END
+}
+
 # Each name ends an HTML script, a string, a frame or a line, clears the screen
 # and is bad UTF-8.
 hostile_profile() {

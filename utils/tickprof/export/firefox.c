@@ -10,6 +10,8 @@
 #define PROCESSED_VERSION 70
 #define GECKO_VERSION 36
 #define RESOURCE_LIBRARY "1"
+/* As many as the viewer shows by itself. */
+#define MAX_VISIBLE_THREADS 15U
 
 /*
  * Place i is function i, and the one after those marks cut stacks. Image i is
@@ -21,12 +23,15 @@ struct tables {
 	struct tp_keys stacks; /* a parent and a frame */
 };
 
-/* The viewer draws such time, as its category Idle, in no colour. */
-static bool uses_no_cpu(unsigned int context)
+/* The category of a whole stack that used no CPU, or else NR_CATEGORIES. */
+static enum category category_of_context(unsigned int context)
 {
 	const struct tp_kind *kind = tp_kind_of(context);
 
-	return kind->is_idle || !kind->is_cpu_time;
+	if (kind->is_cpu_time)
+		return kind->is_idle ? CATEGORY_IDLE : NR_CATEGORIES;
+	return context == TICKPROF_CONTEXT_RUNNABLE ? CATEGORY_RUNNABLE :
+						      CATEGORY_WAITING;
 }
 
 static int add_sample(void *data, const struct tp_profile_row *row,
@@ -38,10 +43,13 @@ static int add_sample(void *data, const struct tp_profile_row *row,
 	const struct sample sample = {
 		.range = tp_row_range(profile, row),
 		.weight = weights[0],
-		.cpu_ns = uses_no_cpu(origin->context) ? 0 : weights[1],
+		.time_ns = weights[1],
+		.thread = tp_key_pair(origin->run,
+				      profile->tasks.items[origin->task].tid),
 		.task = origin->task,
 		.node = node,
 		.arrival = (uint32_t)firefox->samples.count,
+		.context = origin->context,
 	};
 
 	return !sample.weight || tp_vec_push(&firefox->samples, sample) ?
@@ -77,18 +85,19 @@ static void free_firefox(void *state)
 	struct firefox *firefox = state;
 
 	tp_vec_free(&firefox->samples);
+	tp_vec_free(&firefox->tracks);
 	free(firefox->stack_of_node);
 	tp_region_list_uninit(&firefox->regions);
-	tp_vec_free(&firefox->regions_by_thread);
+	tp_vec_free(&firefox->regions_by_task);
 }
 
 static enum category category_of(const struct tp_tree *tree, uint32_t place,
-				 bool idle)
+				 enum category of_stack)
 {
 	const struct tp_profile_image *image = place_image(tree, place);
 
-	if (idle)
-		return CATEGORY_IDLE;
+	if (of_stack != NR_CATEGORIES)
+		return of_stack;
 	if (image->recorded.kind == TICKPROF_IMAGE_NONE)
 		return CATEGORY_OTHER;
 	return image->in_kernel ? CATEGORY_KERNEL : CATEGORY_USER;
@@ -109,8 +118,8 @@ static int add_stack(struct tables *tables, uint32_t parent, uint32_t function,
 static int add_stacks(struct tables *tables, uint32_t *stack_of_node)
 {
 	const struct tp_tree *tree = tables->tree;
-	bool *idle = calloc(tp_tree_size(tree) + 1, sizeof(*idle));
-	int err = idle ? 0 : -ENOMEM;
+	uint8_t *of_stack = calloc(tp_tree_size(tree) + 1, sizeof(*of_stack));
+	int err = of_stack ? 0 : -ENOMEM;
 
 	for (uint32_t node = 0; !err && node < tp_tree_size(tree); node++) {
 		uint32_t parent = tp_node_parent(tree, node);
@@ -118,20 +127,22 @@ static int add_stacks(struct tables *tables, uint32_t *stack_of_node)
 		uint32_t *stack = &stack_of_node[node];
 
 		if (parent != TP_NONE) {
-			idle[node] = idle[parent];
-			err = add_stack(tables, stack_of_node[parent], label,
-					category_of(tree, label, idle[node]),
-					stack);
+			of_stack[node] = of_stack[parent];
+			err = add_stack(
+				tables, stack_of_node[parent], label,
+				category_of(tree, label, of_stack[node]),
+				stack);
 			continue;
 		}
-		idle[node] = uses_no_cpu(tree->groups.items[label].context);
+		of_stack[node] = (uint8_t)category_of_context(
+			tree->groups.items[label].context);
 		*stack = TP_NONE;
 		if (tree->groups.items[label].cut)
 			err = add_stack(tables, TP_NONE,
 					(uint32_t)tree->places.count,
 					CATEGORY_OTHER, stack);
 	}
-	free(idle);
+	free(of_stack);
 	return err;
 }
 
@@ -305,6 +316,8 @@ static void write_categories(struct json *json)
 		[CATEGORY_USER] = { "User", "yellow" },
 		[CATEGORY_KERNEL] = { "Kernel", "orange" },
 		[CATEGORY_IDLE] = { "Idle", "transparent" },
+		[CATEGORY_RUNNABLE] = { "Runnable", "magenta" },
+		[CATEGORY_WAITING] = { "Waiting", "lightblue" },
 	};
 
 	json_begin_array(json, "categories");
@@ -361,6 +374,7 @@ static void write_facts(struct json *json, struct facts *facts)
 static void write_meta(struct json *json, struct export *export)
 {
 	const struct tp_profile *profile = export->input->profile;
+	const struct firefox *firefox = export->state;
 	const struct tp_summary *summary = &export->facts.summary;
 	uint64_t period_ns = profile->runs.count ?
 				     profile->runs.items[0].settings.period_ns :
@@ -381,6 +395,11 @@ static void write_meta(struct json *json, struct export *export)
 	json_bool(json, "symbolicationNotSupported", true);
 	json_bool(json, "usesOnlyOneStackType", true);
 	json_bool(json, "sourceCodeIsNotOnSearchfox", true);
+	/* By itself, the viewer hides each thread that used little CPU. */
+	if (profile->is_wall)
+		write_series(
+			json, "initialVisibleThreads", 0,
+			TP_MIN(firefox->tracks.count, MAX_VISIBLE_THREADS));
 	json_begin_object(json, "sampleUnits");
 	json_string(json, "time", "ms");
 	json_string(json, "eventDelay", "ms");
@@ -409,6 +428,8 @@ static int write_firefox(struct export *export)
 	if (firefox->stack_of_node)
 		err = add_stacks(&tables, firefox->stack_of_node) ?:
 			      gather_firefox_regions(firefox);
+	if (!err)
+		err = find_firefox_tracks(firefox);
 	if (!err) {
 		json_begin_object(json, NULL);
 		write_meta(json, export);

@@ -24,15 +24,59 @@ struct markers {
 	TP_VEC(struct marker) list;
 };
 
-static int compare_threads(const void *left, const void *right)
+static int compare_samples(const void *left, const void *right)
 {
-	const struct tp_profile_region *a =
-		((const struct thread_region *)left)->region;
-	const struct tp_profile_region *b =
-		((const struct thread_region *)right)->region;
+	const struct sample *a = left, *b = right;
 
-	return TP_COMPARE(a->tid, b->tid) ?:
-					    TP_COMPARE(a->begin_ns, b->begin_ns);
+	if (a->thread != b->thread)
+		return TP_COMPARE(a->thread, b->thread);
+	if (a->range.from_ns != b->range.from_ns)
+		return TP_COMPARE(a->range.from_ns, b->range.from_ns);
+	return TP_COMPARE(a->arrival, b->arrival);
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+/*
+ * A thread becomes a new task when it is renamed or calls exec, and its id may
+ * be used again. So a region goes to the task of the thread's sample that is
+ * nearest its middle. TP_NONE: the thread has no samples.
+ */
+static uint32_t task_of(const struct firefox *firefox,
+			const struct tp_profile_region *region)
+{
+	uint64_t thread = tp_key_pair(region->run, region->tid);
+	uint64_t middle_ns = region->begin_ns + region->duration_ns / 2;
+	size_t after = tp_vec_bisect(item, &firefox->samples,
+				     item->thread != thread ?
+					     item->thread < thread :
+					     item->range.from_ns < middle_ns);
+	size_t end = TP_MIN(after + 1, firefox->samples.count);
+	uint64_t least_ns = UINT64_MAX;
+	uint32_t task = TP_NONE;
+
+	for (size_t at = after - !!after; at < end; at++) {
+		const struct sample *sample = &firefox->samples.items[at];
+		uint64_t ns = distance(sample->range.from_ns, middle_ns);
+
+		if (sample->thread == thread && ns < least_ns) {
+			least_ns = ns;
+			task = sample->task;
+		}
+	}
+	return task;
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+	const struct task_region *a = left, *b = right;
+
+	return a->task != b->task ?
+		       TP_COMPARE(a->task, b->task) :
+		       TP_COMPARE(a->region->begin_ns, b->region->begin_ns);
 }
 
 int gather_firefox_regions(struct firefox *firefox)
@@ -41,42 +85,45 @@ int gather_firefox_regions(struct firefox *firefox)
 	int err = tp_region_list_build(&firefox->regions, input->profile,
 				       &input->filter);
 
-	for (uint32_t i = 0; !err && i < firefox->regions.kinds.count; i++) {
+	if (err || !firefox->regions.kinds.count)
+		return err;
+	tp_vec_sort(&firefox->samples, compare_samples);
+	for (uint32_t i = 0; i < firefox->regions.kinds.count; i++) {
 		const struct tp_region_kind *kind =
 			&firefox->regions.kinds.items[i];
 
 		for (size_t at = kind->count - kind->nr_long; at < kind->count;
-		     at++)
-			if (!tp_vec_push(&firefox->regions_by_thread,
-					 (struct thread_region){
-						 &kind->regions[at], i }))
+		     at++) {
+			const struct task_region new = {
+				.region = &kind->regions[at],
+				.kind = i,
+				.task = task_of(firefox, &kind->regions[at]),
+			};
+
+			if (!tp_vec_push(&firefox->regions_by_task, new))
 				return -ENOMEM;
+		}
 	}
-	tp_vec_sort(&firefox->regions_by_thread, compare_threads);
-	return err;
+	tp_vec_sort(&firefox->regions_by_task, compare_regions);
+	return 0;
 }
 
-/* A thread that is renamed is written again, so each region goes to the first. */
-static bool add_regions(struct markers *markers, struct firefox *firefox,
-			uint32_t tid)
+static bool add_regions(struct markers *markers, const struct firefox *firefox,
+			uint32_t task)
 {
-	size_t at = tp_vec_bisect(item, &firefox->regions_by_thread,
-				  item->region->tid < tid);
+	const struct task_region *all = firefox->regions_by_task.items;
+	size_t at = tp_vec_bisect(item, &firefox->regions_by_task,
+				  item->task < task);
 
-	for (; at < firefox->regions_by_thread.count; at++) {
-		struct thread_region *item =
-			&firefox->regions_by_thread.items[at];
+	for (; at < firefox->regions_by_task.count && all[at].task == task;
+	     at++) {
+		const struct marker new = {
+			.name = firefox->first_region_string + all[at].kind,
+			.range = tp_region_range(all[at].region),
+		};
 
-		if (item->region->tid != tid || item->kind == TP_NONE)
-			break;
-		if (!tp_vec_push(
-			    &markers->list,
-			    (struct marker){
-				    .name = firefox->first_region_string +
-					    item->kind,
-				    .range = tp_region_range(item->region) }))
+		if (!tp_vec_push(&markers->list, new))
 			return false;
-		item->kind = TP_NONE;
 	}
 	return true;
 }
@@ -174,11 +221,9 @@ int write_firefox_markers(struct firefox *firefox, uint32_t task,
 {
 	const struct export *export = firefox->export;
 	struct markers markers = { 0 };
-	bool enough =
-		add_gaps(&markers, export) &&
-		add_regions(&markers, firefox,
-			    export->input->profile->tasks.items[task].tid) &&
-		(!with_marks || add_marks(&markers, export));
+	bool enough = add_gaps(&markers, export) &&
+		      add_regions(&markers, firefox, task) &&
+		      (!with_marks || add_marks(&markers, export));
 
 	json_bool(&firefox->json, "showMarkersInTimeline", markers.list.count);
 	write_table(&firefox->json, &markers);

@@ -9,6 +9,7 @@
 
 #include "host/profile/map.h"
 #include "utils/tickprof/export/firefox.h"
+#include "utils/tickprof/views/busyness.h"
 
 /* What the viewer calls a sample. */
 struct point {
@@ -22,7 +23,6 @@ struct threads {
 	struct firefox *firefox;
 	const struct tp_profile *profile;
 	TP_VEC(struct point) points; /* of the thread being written */
-	uint32_t nr_written;
 	struct tp_map first_of_pid; /* a process */
 	struct tp_map first_of_tid; /* a task */
 };
@@ -38,6 +38,59 @@ static int compare_samples(const void *left, const void *right)
 	return TP_COMPARE(a->arrival, b->arrival);
 }
 
+static uint64_t cpu_time_of(const struct sample *sample)
+{
+	const struct tp_kind *kind = tp_kind_of(sample->context);
+
+	return kind->is_cpu_time && !kind->is_idle ? sample->time_ns : 0;
+}
+
+static uint64_t time_off_cpu_of(const struct sample *sample)
+{
+	return tp_kind_of(sample->context)->is_cpu_time ? 0 : sample->time_ns;
+}
+
+static int compare_tracks(const void *left, const void *right)
+{
+	const struct track *a = left, *b = right;
+
+	return a->busyness != b->busyness ?
+		       TP_COMPARE(b->busyness, a->busyness) :
+		       TP_COMPARE(a->first->task, b->first->task);
+}
+
+/*
+ * The order matters, as the first to claim an id gets it unchanged and the first
+ * of all gets the marks. Neither should go to the moment before an exec.
+ */
+int find_firefox_tracks(struct firefox *firefox)
+{
+	uint64_t running_ns = 0, off_cpu_ns = 0;
+	struct track *track = NULL;
+	double factor;
+
+	tp_vec_sort(&firefox->samples, compare_samples);
+	tp_vec_for_each(sample, &firefox->samples) {
+		running_ns += cpu_time_of(sample);
+		off_cpu_ns += time_off_cpu_of(sample);
+	}
+	factor = running_factor(running_ns, off_cpu_ns);
+	tp_vec_for_each(sample, &firefox->samples) {
+		if (!track || track->first->task != sample->task) {
+			if (!tp_vec_push(&firefox->tracks,
+					 (struct track){ .first = sample }))
+				return -ENOMEM;
+			track = &firefox->tracks
+					 .items[firefox->tracks.count - 1];
+		}
+		track->end = sample + 1;
+		track->busyness += factor * (double)cpu_time_of(sample) +
+				   (double)time_off_cpu_of(sample);
+	}
+	tp_vec_sort(&firefox->tracks, compare_tracks);
+	return 0;
+}
+
 /* Times must not go back, which slices of several lengths could make them do. */
 static bool add_point(struct threads *threads, struct point point)
 {
@@ -50,18 +103,24 @@ static bool add_point(struct threads *threads, struct point point)
 	return tp_vec_push(&threads->points, point);
 }
 
-/* A sample that has its own time stands for the CPU time before it. */
+/*
+ * A sample that has its own time stands for the time before it. An empty sample
+ * would cut a long wait into pieces, so one that used no CPU gets more slack.
+ */
 static bool mark_waking(struct threads *threads, struct tp_range slice,
-			uint64_t cpu_ns)
+			uint64_t time_ns, bool used_cpu)
 {
-	uint64_t length_ns = TP_MAX(tp_range_length(slice), cpu_ns);
+	uint64_t length_ns = TP_MAX(tp_range_length(slice), time_ns);
+	uint64_t slack_ns = used_cpu || tp_range_length(slice) > 1 ?
+				    length_ns / 2 :
+				    2 * length_ns;
 	struct point waking = {
 		.time_ns = slice.to_ns - TP_MIN(length_ns, slice.to_ns),
 		.stack = TP_NONE,
 	};
 	size_t count = threads->points.count;
 
-	if (count && threads->points.items[count - 1].time_ns + length_ns / 2 >=
+	if (count && threads->points.items[count - 1].time_ns + slack_ns >=
 			     waking.time_ns)
 		return true;
 	return add_point(threads, waking);
@@ -71,20 +130,21 @@ static bool add_slice(struct threads *threads, const struct sample *first,
 		      const struct sample *end)
 {
 	double length_ns = (double)(tp_range_length(first->range) - 1);
-	uint64_t total = 0, cpu_ns = 0, so_far = 0;
+	uint64_t total = 0, time_ns = 0, cpu_ns = 0, so_far = 0;
 	bool enough;
 
 	for (const struct sample *sample = first; sample < end; sample++) {
 		total += sample->weight;
-		cpu_ns += sample->cpu_ns;
+		time_ns += sample->time_ns;
+		cpu_ns += cpu_time_of(sample);
 	}
-	enough = mark_waking(threads, first->range, cpu_ns);
+	enough = mark_waking(threads, first->range, time_ns, cpu_ns);
 	for (const struct sample *sample = first; enough && sample < end;
 	     sample++) {
 		struct point point = {
 			.time_ns = first->range.from_ns,
 			.weight = sample->weight,
-			.cpu_ns = sample->cpu_ns,
+			.cpu_ns = cpu_time_of(sample),
 			.stack = threads->firefox->stack_of_node[sample->node],
 		};
 
@@ -161,7 +221,7 @@ static int write_id(struct json *json, const char *key, struct tp_map *first_of,
 	if (*first == index)
 		snprintf(text, sizeof(text), "%u", id);
 	else
-		snprintf(text, sizeof(text), "%u.%u", id, index);
+		snprintf(text, sizeof(text), "%u.%u", id, index + 1);
 	json_string(json, key, text);
 	return 0;
 }
@@ -190,8 +250,9 @@ static int write_thread(struct threads *threads, uint32_t index, bool is_main)
 	write_constant_column(json, "pausedRanges", 0, "");
 	write_samples(json, threads);
 	if (!err)
-		err = write_firefox_markers(threads->firefox, index,
-					    !threads->nr_written++);
+		err = write_firefox_markers(
+			threads->firefox, index,
+			index == threads->firefox->tracks.items->first->task);
 	json_end_object(json);
 	return err;
 }
@@ -214,21 +275,16 @@ int write_firefox_threads(struct firefox *firefox)
 	const struct tp_profile *profile = firefox->export->input->profile;
 	struct threads threads = { .firefox = firefox, .profile = profile };
 	bool *has_main = calloc(profile->processes.count + 1, sizeof(bool));
-	const struct sample *all = firefox->samples.items;
-	size_t count = firefox->samples.count, first = 0;
 	int err = has_main ? 0 : -ENOMEM;
 
-	tp_vec_sort(&firefox->samples, compare_samples);
 	json_begin_array(&firefox->json, "threads");
-	for (size_t end = 1; !err && end <= count; end++) {
-		uint32_t task = all[first].task;
+	for (size_t i = 0; !err && i < firefox->tracks.count; i++) {
+		const struct track *track = &firefox->tracks.items[i];
+		uint32_t task = track->first->task;
 
-		if (end < count && all[end].task == task)
-			continue;
-		err = find_points(&threads, &all[first], all + end) ?:
+		err = find_points(&threads, track->first, track->end) ?:
 			      write_thread(&threads, task,
 					   claim_main(profile, task, has_main));
-		first = end;
 	}
 	json_end_array(&firefox->json);
 	tp_vec_free(&threads.points);

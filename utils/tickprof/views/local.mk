@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 if HOST_TOOLS
 tickprof_SOURCES += \
+	utils/tickprof/views/busyness.h \
 	utils/tickprof/views/caveats.c \
 	utils/tickprof/views/caveats.h \
 	utils/tickprof/views/facts.c \
