@@ -53,6 +53,28 @@ crowd_profile() {
 	}' | make_profile crowd
 }
 
+# All the lanes that can be pinned, and more regions and marks than they hold.
+pinned_profile() {
+	awk 'BEGIN {
+		print "marked=4 kind=0 value=1200000 reading kind=1 name=soc value=48000 reading value=0"
+		for (i = 0; i < 7; i++)
+			print "tid=" 100 + i, "ms=" 10 * i, "main 1 from=" 10 * i, "ms=" 11 * i + 1, "name=r" i, "region"
+		for (i = 0; i < 1200; i++)
+			print "ms=" 100 + i, "name=m" i, "mark"
+		print "ms=1300"
+	}' | make_profile pinned
+}
+
+# With --wall: 450 threads sleep for a second, and one runs for a tenth of it.
+sleepers_profile() {
+	awk 'BEGIN {
+		print "flags=512 tid=100 comm=worker main;work 100 comm=sleeper ms=950 context=7 periods=950"
+		for (i = 1; i <= 450; i++)
+			print "tid=" 100 + i, "start;k:schedule 1"
+		print "ms=1000"
+	}' | make_profile sleepers
+}
+
 # page NAME ARG...: NAME.html, and in NAME.stderr what tickprof said.
 page() {
 	tickprof "${@:2}" -o "$1.html" 2>"$1.stderr" || fail "$(<"$1.stderr")"
@@ -91,6 +113,8 @@ pages_of_scripts() {
 	threads_profile
 	names_profile
 	crowd_profile
+	pinned_profile
+	sleepers_profile
 	frames_profile frames
 	hostile_profile hostile
 	make_profile events <<<'event0=misses full0=1 a 300 full0=9 b 100'
@@ -101,7 +125,7 @@ pages_of_scripts() {
 		program=/bin/sh tid=100 comm=sh /bin/sh:fork 1
 		program=/bin/app comm=app main 2
 	END
-	for name in profile threads names crowd frames hostile events empty paused execed; do
+	for name in profile threads names crowd pinned sleepers frames hostile events empty paused execed; do
 		page "$name" export "$name.tprof"
 	done
 	page ranged export --time 1s-1.4s threads.tprof

@@ -24,6 +24,20 @@ export async function keysChooseThreadsAndTime(page) {
 	await assertTableIs(page, "threads.tprof");
 }
 
+export async function keysFindMarksGapsAndRegions(page) {
+	await page.open("threads.html");
+	await tabTo(page, "#overview");
+	await page.press("End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowLeft");
+	assert.match(await page.text("#tip"), /^1.563 s to 1.663 s\nGap: .*50 samples were lost/);
+	await page.open("frames.html", "#view=table");
+	await tabTo(page, "#overview");
+	await page.press("Home", "Shift+End");
+	assert.match(await page.text("#tip"), /\n5 s: half way$/);
+	await tabTo(page, "#region");
+	await page.press("ArrowDown");
+	await assertTableIs(page, "--longer-than", "25ms", "frames.tprof");
+}
+
 export async function keysWorkTheGraph(page) {
 	await page.open("profile.html");
 	await tabTo(page, "#flame");
@@ -65,7 +79,7 @@ function overflowing(page) {
 
 export async function allFitsIn400Pixels(page) {
 	await page.resize(400, 800);
-	for (const file of ["threads.html", "hostile.html", "diff.html", "lines.html"]) {
+	for (const file of ["threads.html", "pinned.html", "hostile.html", "diff.html", "lines.html"]) {
 		await page.open(file, "#view=table");
 		assert.deepEqual(await overflowing(page), [], file);
 		await page.click("#rows tr");

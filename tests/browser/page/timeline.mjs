@@ -134,3 +134,31 @@ export async function aSlowRegionFiltersEveryView(page) {
 	await page.click("#reset");
 	await assertTableIs(page, "frames.tprof");
 }
+
+export async function aThreadThatRunsComesBeforeSleepers(page) {
+	await page.open("sleepers.html");
+	assert.deepEqual((await lanes(page))[1].slice(0, 2), ["thread", "worker (100)"]);
+}
+
+export async function pinnedLanesLeaveRoomForThreads(page) {
+	await page.open("pinned.html", "#view=table");
+	await clickText(page, "#threads .thread .text", "app (103)");
+	await assertTableIs(page, "--thread", "103", "pinned.tprof");
+}
+
+export async function whatHasNoRoomIsThinnedAndSaid(page) {
+	await page.open("pinned.html");
+	assert.match(await tipOn(page, ".marks .track", 0.95), /s: m11\d\d/);
+	assert.match(await page.text("#facts"), /of 7 names of regions, the 5 .*only some of the 1,200 marks/s);
+}
+
+export async function noTwoColoursOfALaneAreAlike(page) {
+	await page.open("threads.html");
+	const colours = await page.run(() => [...CONTEXT_COLOURS.values(), MATCH_COLOUR, CHOSEN_COLOUR]);
+	const opaque = colours.filter((colour) => colour.length === "#rrggbb".length);
+	const parts = (colour) => colour.match(/\w\w/g).map((part) => parseInt(part, 16));
+
+	for (const [index, one] of opaque.entries())
+		for (const other of opaque.slice(0, index))
+			assert.ok(Math.hypot(...parts(one).map((part, i) => part - parts(other)[i])) > 45, `${one} and ${other}`);
+}

@@ -18,7 +18,7 @@ const CONTEXT_COLOURS = new Map([
 	["irqs-off", "#e0605e"],
 	["idle", "#8883"],
 	["unseen", "#b3a369"],
-	["runnable", "#5b7fe0"],
+	["runnable", "#c81e9e"],
 	["waiting", "#8a9a8a66"],
 	["woken", "#8a9a8a66"],
 ]);

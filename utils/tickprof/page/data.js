@@ -13,7 +13,7 @@
  * @property {number[]} nodeLabel
  * @property {number[]} nodeDepth
  * @property {Thread[]} threads none in a diff
- * @property {{name: string, label: string, idle: boolean}[]} contexts
+ * @property {{name: string, label: string, idle: boolean, onCpu: boolean}[]} contexts
  * @property {number[]} series five numbers for each: its leaf node less the last
  *   series' one, its thread, its context, its line plus one, and how many cells it has
  * @property {number[]} seriesRegions for each, a bit for each of slowRegions that holds it; or empty

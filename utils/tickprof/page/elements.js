@@ -150,6 +150,16 @@ function showTip({ clientX, clientY }, lines) {
 	tip.style.top = `${Math.max(0, below + tip.offsetHeight > clientHeight ? clientY - tip.offsetHeight - 14 : below)}px`;
 }
 
+/**
+ * @param {string[]} lines
+ * @returns {string[]} no more than a tip has room for
+ */
+function abridged(lines) {
+	const room = 10;
+
+	return lines.length > room ? [...lines.slice(0, room - 1), `and ${lines.length - room + 1} more`] : lines;
+}
+
 function hideTip() {
 	byId("tip").hidden = true;
 }

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 
+#include "utils/tickprof/views/busyness.h"
+
 /* A pool by name is allowed for each so many threads with their own lanes. */
 #define THREADS_FOR_A_NAME 4
 
@@ -30,10 +32,25 @@ static int compare_ranked(const void *left, const void *right)
 					TP_COMPARE(a->key, b->key);
 }
 
+static bool is_on_cpu(const struct page_samples *samples, size_t sample)
+{
+	return tp_kind_of(sample_origin(samples, sample)->context)->is_cpu_time;
+}
+
+static double factor_on_cpu(const struct page_samples *samples)
+{
+	uint64_t sums[2] = { 0 };
+
+	for (size_t i = 0; i < samples->list.count; i++)
+		sums[is_on_cpu(samples, i)] += *sample_weights(samples, i);
+	return running_factor(sums[true], sums[false]);
+}
+
 int lanes_init(struct lanes *lanes, const struct page_samples *samples)
 {
 	const struct tp_profile *profile = samples->profile;
 	uint32_t *seen; /* for each task, its place in lanes->tasks plus one */
+	double factor;
 
 	*lanes = (struct lanes){ .profile = profile };
 	if (!profile)
@@ -43,6 +60,7 @@ int lanes_init(struct lanes *lanes, const struct page_samples *samples)
 		return -ENOMEM;
 	/* lanes_assign() overwrites it. */
 	lanes->lane_of_task = seen;
+	factor = factor_on_cpu(samples);
 	for (size_t i = 0; i < samples->list.count; i++) {
 		uint32_t task = sample_origin(samples, i)->task;
 
@@ -53,7 +71,8 @@ int lanes_init(struct lanes *lanes, const struct page_samples *samples)
 			seen[task] = (uint32_t)lanes->tasks.count;
 		}
 		lanes->tasks.items[seen[task] - 1].weight +=
-			*sample_weights(samples, i);
+			(is_on_cpu(samples, i) ? factor : 1) *
+			(double)*sample_weights(samples, i);
 	}
 	tp_vec_sort(&lanes->tasks, compare_ranked);
 	return 0;

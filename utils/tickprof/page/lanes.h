@@ -17,7 +17,7 @@ struct lane {
 };
 
 struct ranked {
-	uint64_t weight;
+	double weight;
 	uint64_t key;
 };
 

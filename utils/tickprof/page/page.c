@@ -18,6 +18,7 @@ static void write_contexts(struct json *json)
 		json_string(json, "name", kind->name);
 		json_string(json, "label", kind->label);
 		json_bool(json, "idle", kind->is_idle);
+		json_bool(json, "onCpu", kind->is_cpu_time);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -144,6 +145,9 @@ static int write_data(const struct page *page, const struct cells *cells,
 	/* The facts come last, as looking for sources may add warnings. */
 	add_warnings(page);
 	add_coarseness(page->facts, cells);
+	if (!page->diff)
+		page_regions_add_notes(cells->regions, page->tree->profile,
+				       page->range, page->facts);
 	write_facts(page->facts, &json);
 	json_end_object(&json);
 	return page->facts->spare.failed ? -ENOMEM : err;

@@ -82,8 +82,11 @@ class RangePicker {
 		track.addEventListener("dblclick", () => clicked ?? this.viewer.go({ range: [] }, true));
 	}
 
-	/** @param {HTMLElement} track */
-	listenToKeys(track) {
+	/**
+	 * @param {HTMLElement} track
+	 * @param {() => void} moved
+	 */
+	listenToKeys(track, moved) {
 		track.addEventListener("keydown", (event) => {
 			const last = this.clock.bins - 1;
 			const leap = Math.ceil(this.clock.bins / 10);
@@ -95,6 +98,7 @@ class RangePicker {
 				return;
 			event.preventDefault();
 			this.viewer.go({ range: this.stepped(step, event.shiftKey) }, event.repeat);
+			moved();
 		});
 	}
 
@@ -108,7 +112,8 @@ class RangePicker {
 		const last = this.clock.bins - 1;
 
 		if (!this.viewer.state.range.length) {
-			this.anchor = step > 0 ? 0 : last;
+			// An arrow enters from the side that it comes from; Home and End go all the way.
+			this.anchor = (step > 0) === (Math.abs(step) < last) ? 0 : last;
 			return this.between(this.anchor, this.anchor);
 		}
 		if (!extend) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "utils/tickprof/page/regions.h"
 
+#include "utils/tickprof/views/output.h"
+
 /* These keep the page's size from growing with the recording's length. */
 #define MAX_LANES 5U
 #define LANE_STEPS 1000U
@@ -78,16 +80,36 @@ static void write_lane(const struct tp_region_kind *kind, struct tp_range shown,
 	json_end_object(json);
 }
 
-static void write_marks(const struct tp_profile *profile, struct tp_range shown,
-			struct json *json)
+static bool is_shown(const struct tp_mark *mark, struct tp_range shown)
+{
+	return mark->time_ns >= shown.from_ns && mark->time_ns <= shown.to_ns;
+}
+
+static size_t count_marks(const struct tp_profile *profile,
+			  struct tp_range shown)
 {
 	size_t count = 0;
 
+	tp_vec_for_each(mark, &profile->marks)
+		count += is_shown(mark, shown);
+	return count;
+}
+
+/* Of too many, one in each step of time stays, so that no time looks unmarked. */
+static void write_marks(const struct tp_profile *profile, struct tp_range shown,
+			struct json *json)
+{
+	bool too_many = count_marks(profile, shown) > MAX_MARKS;
+	uint64_t step_ns = tp_range_length(shown) / MAX_MARKS + 1;
+	bool taken[MAX_MARKS] = { false };
+
 	json_begin_array(json, "marks");
 	tp_vec_for_each(mark, &profile->marks) {
-		if (mark->time_ns < shown.from_ns ||
-		    mark->time_ns > shown.to_ns || count++ >= MAX_MARKS)
+		uint64_t step = (mark->time_ns - shown.from_ns) / step_ns;
+
+		if (!is_shown(mark, shown) || taken[step])
 			continue;
+		taken[step] = too_many;
 		json_begin_object(json, NULL);
 		json_uint(json, "ns", mark->time_ns);
 		json_string(json, "text", mark->name);
@@ -114,4 +136,24 @@ void page_regions_write(const struct page_regions *regions,
 	}
 	json_end_array(json);
 	write_marks(profile, shown, json);
+}
+
+void page_regions_add_notes(const struct page_regions *regions,
+			    const struct tp_profile *profile,
+			    struct tp_range shown, struct facts *facts)
+{
+	size_t nr_marks = count_marks(profile, shown);
+	char number[NUMBER_SIZE];
+
+	if (regions->list.kinds.count > MAX_LANES)
+		tp_put_format(
+			facts_add(facts, "Note"),
+			"of %s names of regions, the %u with the most time have lanes; export with --region for another",
+			format_count(number, regions->list.kinds.count),
+			MAX_LANES);
+	if (nr_marks > MAX_MARKS)
+		tp_put_format(
+			facts_add(facts, "Note"),
+			"to keep the page small, only some of the %s marks are drawn; export with --time for all of a part",
+			format_count(number, nr_marks));
 }

@@ -8,6 +8,7 @@
 
 #include "host/query/results/region_list.h"
 #include "utils/common/json.h"
+#include "utils/tickprof/views/facts.h"
 
 /* One for each bit of a set. */
 #define MAX_SLOW_REGIONS 30
@@ -31,5 +32,9 @@ uint32_t page_regions_around(const struct page_regions *regions,
 void page_regions_write(const struct page_regions *regions,
 			const struct tp_profile *profile, struct tp_range shown,
 			struct json *json);
+/* Says what that had no room for. */
+void page_regions_add_notes(const struct page_regions *regions,
+			    const struct tp_profile *profile,
+			    struct tp_range shown, struct facts *facts);
 
 #endif

@@ -28,10 +28,12 @@ class RegionLanes {
 
 		this.timeline = timeline;
 		this.slow = slowRegions;
+		/** Those of several inputs come one input after another. */
+		this.marks = marks.slice().sort((a, b) => a.ns - b.ns);
 		for (const kind of regions)
 			this.addKind(kind);
 		if (marks.length)
-			this.addMarks(marks);
+			this.addMarks();
 		menu.hidden = !slowRegions.length;
 		menu.append(new Option("No region chosen", "0"),
 			...slowRegions.map((region, index) => new Option(regionTitle(region), String(index + 1))));
@@ -103,9 +105,18 @@ class RegionLanes {
 			paint([chosen.fromNs, chosen.lengthNs], REGION_REACH);
 	}
 
-	/** @param {{ns: number, text: string}[]} marks */
-	addMarks(marks) {
-		const { timeline } = this;
+	/**
+	 * @param {number} fromNs
+	 * @param {number} toNs
+	 * @returns {string[]}
+	 */
+	describeMarks(fromNs, toNs) {
+		return this.marks.filter(({ ns }) => ns >= fromNs && ns <= toNs)
+			.map(({ ns, text }) => `${formatSeconds(ns)} s: ${printable(text)}`);
+	}
+
+	addMarks() {
+		const { timeline, marks } = this;
 		const title = make("div", "title", make("span", "text", "Marks"));
 		const track = timeline.addLane(byId("pinned"), "marks", title, (context, { width, height }) => {
 			const xs = marks.map(({ ns }) => Math.min(Math.round(timeline.clock.across(ns) * width), width - 1));
@@ -118,9 +129,8 @@ class RegionLanes {
 			});
 		});
 
-		timeline.listen(track, (ns) => ["Marks", ...marks
-			.filter((mark) => Math.abs(mark.ns - ns) <= this.reachOn(track))
-			.map((mark) => `${formatSeconds(mark.ns)} s: ${printable(mark.text)}`)]);
+		timeline.listen(track, (ns) =>
+			["Marks", ...abridged(this.describeMarks(ns - this.reachOn(track), ns + this.reachOn(track)))]);
 	}
 
 	draw() {

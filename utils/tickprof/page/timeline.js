@@ -43,7 +43,7 @@ class Timeline {
 			this.addProcesses();
 		moveByArrows(byId("threads"), "input");
 		byId("lanes").addEventListener("scroll", () => this.paintVisible());
-		byId("lanes").style.scrollPaddingTop = `${byId("pinned").offsetHeight}px`;
+		byId("lanes").style.setProperty("--pinned", `${byId("pinned").offsetHeight}px`);
 	}
 
 	/** @returns {Activity} */
@@ -125,8 +125,28 @@ class Timeline {
 		track.tabIndex = 0;
 		track.setAttribute("role", "application");
 		track.setAttribute("aria-label", "Activity over time; the arrows move the range, and with Shift resize it");
-		this.picker.listenToKeys(track);
+		this.picker.listenToKeys(track, () => this.showWhatLiesInRange(track));
+		track.addEventListener("blur", hideTip);
 		this.listen(track, (ns) => this.describeThreads(this.overviewName.textContent ?? "", threads(), ns));
+	}
+
+	/**
+	 * For the keyboard, what the pointer finds by hovering over marks and gaps.
+	 * @param {HTMLElement} track
+	 */
+	showWhatLiesInRange(track) {
+		const [from, to] = this.picker.range;
+		const fromNs = this.clock.edge(from);
+		const toNs = to < this.clock.bins ? this.clock.edge(to) - 1 : Infinity;
+		const { left, width } = track.getBoundingClientRect();
+		const lines = abridged([
+			...this.data.gaps.filter((gap) => gap.fromNs <= toNs && gap.toNs >= fromNs).map(({ text }) => `Gap: ${text}`),
+			...this.regions.describeMarks(fromNs, toNs),
+		]);
+		const place = { clientX: left + width * this.clock.across(fromNs), clientY: byId("pinned").getBoundingClientRect().bottom };
+
+		showTip(place, lines.length ? [formatRange(this.clock, [from, to]), ...lines] : []);
+		byId("spoken").textContent = lines.join(", ");
 	}
 
 	addGauges() {
@@ -144,18 +164,32 @@ class Timeline {
 		}
 	}
 
+	/** @returns {number[]} by thread; views/busyness.h has the reasoning */
+	busyness() {
+		const { profile } = this.viewer;
+		const { contexts, measures } = profile.data;
+		const running = this.allThreads.map(() => 0);
+		const offCpu = this.allThreads.map(() => 0);
+
+		for (let series = 0; series < profile.leaf.length; series++) {
+			const { idle, onCpu } = contexts[profile.context[series]];
+
+			if (!idle)
+				for (let cell = profile.firstCell[series]; cell < profile.firstCell[series + 1]; cell++)
+					(onCpu ? running : offCpu)[profile.thread[series]] += measures[0].weights[cell];
+		}
+		const factor = Math.max(1, sumOf(offCpu, Number) / (sumOf(running, Number) || 1));
+
+		return running.map((weight, thread) => factor * weight + offCpu[thread]);
+	}
+
 	/** @returns {number[][]} the threads of each process; the busiest come first */
 	processes() {
 		const { profile } = this.viewer;
-		const { contexts, measures } = profile.data;
-		const busy = this.allThreads.map(() => 0);
+		const busy = this.busyness();
 		/** @type {Map<number | undefined, number[]>} */
 		const members = new Map();
 
-		for (let series = 0; series < profile.leaf.length; series++)
-			if (!contexts[profile.context[series]].idle)
-				for (let cell = profile.firstCell[series]; cell < profile.firstCell[series + 1]; cell++)
-					busy[profile.thread[series]] += measures[0].weights[cell];
 		for (const thread of this.allThreads.slice().sort((a, b) => busy[b] - busy[a])) {
 			const group = profile.groups.process?.[thread];
 
