@@ -49,7 +49,8 @@ static uint32_t task_of(const struct firefox *firefox,
 			const struct tp_profile_region *region)
 {
 	uint64_t thread = tp_key_pair(region->run, region->tid);
-	uint64_t middle_ns = region->begin_ns + region->duration_ns / 2;
+	uint64_t middle_ns =
+		region->begin_ns + (region->end_ns - region->begin_ns) / 2;
 	size_t after = tp_vec_bisect(item, &firefox->samples,
 				     item->thread != thread ?
 					     item->thread < thread :
