@@ -20,7 +20,7 @@ tickprof_SOURCES += \
 nodist_tickprof_SOURCES = utils/tickprof/page_files.c
 endif
 
-page_dir = $(srcdir)/utils/tickprof/page
+page_dir = $(srcdir)/utils/tickprof/page/browser
 # In the order in which they run.
 page_scripts = \
 	$(page_dir)/data.js \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* data.js describes the data. Users' text reaches the page only inside it. */
+/* browser/data.js describes the data. Users' text reaches the page only inside it. */
 #include "utils/tickprof/page/page.h"
 
 #include <errno.h>
