@@ -24,7 +24,7 @@
 #define COST_SHIFT 10
 
 static enum cpuhp_state hotplug_state;
-static atomic_t nr_running; /* samplers whose timers are on */
+static atomic_t nr_samplers_on; /* samplers whose timers are on */
 
 /* A CPU's last sample, kept only while several samplers run. */
 struct last_sample {
@@ -334,7 +334,7 @@ static noinline void note_last_sample(const struct tp_cpu *cpu,
 
 static bool has_company(void)
 {
-	return unlikely(atomic_read(&nr_running) > 1);
+	return unlikely(atomic_read(&nr_samplers_on) > 1);
 }
 
 static enum tickprof_context choose_context(struct tp_cpu *cpu,
@@ -499,14 +499,14 @@ int tp_timers_start(struct tp_timers *timers)
 	int error = cpuhp_state_add_instance(hotplug_state, &timers->hotplug);
 
 	if (!error)
-		atomic_inc(&nr_running);
+		atomic_inc(&nr_samplers_on);
 	return error;
 }
 
 void tp_timers_stop(struct tp_timers *timers)
 {
 	cpuhp_state_remove_instance(hotplug_state, &timers->hotplug);
-	atomic_dec(&nr_running);
+	atomic_dec(&nr_samplers_on);
 }
 
 void tp_timers_pace(struct tp_timers *timers, struct tickprof_pace *pace)

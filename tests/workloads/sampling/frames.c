@@ -5,6 +5,7 @@
  *   frames loop COUNT MS  Frames of 2 units of MS. Of each 20, the 5th also runs
  *                         rebuild() for 12 units, and the 15th waits as long for a
  *                         lock that the thread "saver" holds in save().
+ *                         Prints the microseconds of each frame's work().
  *   frames forever        Such frames with MS 1, none of them late until SIGUSR1.
  *   frames flood MS       Empty regions without pause, in between work().
  *   frames family         A region in each of four threads and in a forked child.
@@ -27,12 +28,14 @@
 
 #define NR_THREADS 4
 #define PAIRS 1000
+#define MOST_TIMED 100
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t asked, holding;
 static int64_t unit_ns = NS_PER_MS;
 static volatile sig_atomic_t must_be_late;
 static volatile int nr_calls;
+static int64_t work_ns[MOST_TIMED];
 
 static DISTINCT void work(void)
 {
@@ -70,14 +73,18 @@ static void *run_saver(void *unused)
 
 static void run_frame(int number)
 {
+	int64_t start_ns;
+
 	if (number % 20 == 15) {
 		sem_post(&asked);
 		sem_wait(&holding);
 	}
 	tickprof_region_begin("frame");
+	start_ns = now_ns();
 	tickprof_region_begin("work");
 	work();
 	tickprof_region_end("work");
+	work_ns[number % MOST_TIMED] = now_ns() - start_ns;
 	if (number % 20 == 5)
 		rebuild();
 	publish();
@@ -94,6 +101,8 @@ static void loop(int count)
 	pthread_create(&saver, NULL, run_saver, NULL);
 	for (int number = 0; number < count; number++)
 		run_frame(number);
+	for (int number = 0; number < count && number < MOST_TIMED; number++)
+		printf("%d\n", (int)(work_ns[number] / 1000));
 }
 
 static void ask_to_be_late(int number)
