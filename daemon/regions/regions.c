@@ -154,6 +154,19 @@ static void take_region(struct regions *regions, uint32_t pid,
 		!fits || !store(regions, TP_RECORD_REGIONS, &region);
 }
 
+/* A glance that spares most of a flood from being copied and checked. */
+static bool is_hopeless(const struct regions *regions,
+			const struct caller *caller, const struct quota *quota)
+{
+	const struct tp_ring_region *next =
+		&caller->ring->regions[caller->tail % TP_RING_REGIONS];
+	uint64_t trigger_ns = regions->settings->longer_than_ns;
+
+	return quota->left <= quota->nr_kept_for_long &&
+	       !quota->kept_for_rank[rank_of(next)] &&
+	       (!trigger_ns || next->end_ns - next->begin_ns <= trigger_ns);
+}
+
 static uint32_t nr_unread(const struct caller *caller)
 {
 	return caller->ring && !caller->has_exited ?
@@ -178,7 +191,9 @@ static void read_ring(struct regions *regions, struct caller *caller,
 	if (count > share)
 		keep_places(&quota, caller, count);
 	for (; count--; caller->tail++) {
-		if (copy_next(caller, &told)) {
+		if (is_hopeless(regions, caller, &quota)) {
+			regions->nr_missed++;
+		} else if (copy_next(caller, &told)) {
 			if (regions->start_ns <= told.begin_ns &&
 			    told.begin_ns <= told.end_ns &&
 			    told.end_ns <= now_ns)
