@@ -127,6 +127,7 @@ export async function aSlowRegionFiltersEveryView(page) {
 	assert.match(await tipOn(page, ".marks .track", 0.5), /5.* s: half way$/);
 	await page.click(await page.point(".regions .track", 0.7515));
 	await assertTableIs(page, "--longer-than", "25ms", "frames.tprof");
+	assert.match(String(await lanes(page)), /,other \(\d+\),0\.00%/);
 	await page.open("frames.html", await page.run(() => location.hash));
 	assert.match(await page.text("#selection"), /100% is 30.0 ms.*frame: 30.0 ms/s);
 	await pick(page, "region", "2");

@@ -63,13 +63,13 @@ class Activity {
 
 	/**
 	 * @param {Float64Array} weights
-	 * @param {number[]} range of bins; empty for all
+	 * @param {number} bin
 	 * @returns {number}
 	 */
-	sum(weights, [from = 0, to = this.clock.bins]) {
+	sum(weights, bin) {
 		let sum = 0;
 
-		for (let i = from * this.layers.length; i < to * this.layers.length; i++)
+		for (let i = bin * this.layers.length; i < (bin + 1) * this.layers.length; i++)
 			sum += weights[i];
 		return sum;
 	}
@@ -104,7 +104,7 @@ class Activity {
 		const { clock, layers } = this;
 
 		for (let bin = 0; bin < clock.bins; bin++) {
-			const sum = this.sum(weights, [bin, bin + 1]);
+			const sum = this.sum(weights, bin);
 
 			if (!sum)
 				continue;

@@ -300,11 +300,20 @@ class Timeline {
 		}
 	}
 
+	/** @returns {number[]} by thread, whether it is chosen or not, within the chosen time and region */
+	threadWeights() {
+		const { profile, state } = this.viewer;
+		const selected = state.threads.length ? new Selected(profile, { ...state, threads: [] }) : this.viewer.selected;
+		const weights = this.allThreads.map(() => 0);
+
+		for (const series of selected.stacks)
+			weights[profile.thread[series]] += selected.weights[state.measure][series];
+		return weights;
+	}
+
 	drawChoosers() {
-		const { state } = this.viewer;
-		const { activity } = this;
-		const chosen = new Set(state.threads);
-		const weights = this.allThreads.map((thread) => activity.sum(activity.of([thread]), state.range));
+		const chosen = new Set(this.viewer.state.threads);
+		const weights = this.threadWeights();
 		const whole = sumOf(weights, Number);
 
 		for (const { threads, element, box, share } of this.choosers) {
