@@ -177,7 +177,8 @@ struct perf_ring {
 	const uint8_t *data;
 	uint64_t head; /* at the start of the round */
 	uint64_t tail;
-	uint64_t next_ns; /* of the record at the tail; UINT64_MAX: none */
+	struct perf_event_header next; /* of the record at the tail */
+	uint64_t next_ns; /* its time; UINT64_MAX: there is none */
 	uint64_t last_ns; /* of the record before that */
 	uint64_t sampled_ns; /* when its event's period last began */
 	uint32_t skipped_periods; /* that the next sample is to stand for too */
@@ -233,7 +234,7 @@ struct perf_source {
 	struct kallsyms kallsyms;
 	struct tickprof_stack_copy *copy;
 	uint64_t frames[TICKPROF_MAX_DEPTH];
-	uint64_t record[PERF_MAX_RECORD / 8]; /* for one that wraps */
+	uint8_t record[PERF_MAX_RECORD]; /* for one that wraps */
 };
 
 /* Fits the rings and the writer to the memory that is available. */

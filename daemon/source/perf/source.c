@@ -57,45 +57,48 @@ static void perf_settle(struct source *source)
 	perf_of(source)->waits.repeat_ns = 0;
 }
 
-/* Records are aligned to 8 bytes, so no word of one wraps. */
-static const void *ring_at(const struct perf_source *perf,
-			   const struct perf_ring *ring, size_t offset)
+/*
+ * Good until the next call. Even one word may wrap: the kernel ends a stack copy
+ * at the top of user space, so a record's size need not be a multiple of 8.
+ */
+static struct tp_cursor read_ring(struct perf_source *perf,
+				  const struct perf_ring *ring, size_t offset,
+				  size_t size)
 {
-	return ring->data + ((ring->tail + offset) & (perf->ring_bytes - 1));
+	size_t start = ((size_t)ring->tail + offset) & (perf->ring_bytes - 1);
+	size_t before_wrap = perf->ring_bytes - start;
+
+	if (size <= before_wrap)
+		return tp_cursor_over(ring->data + start, size,
+				      TP_HOST_BIG_ENDIAN);
+	memcpy(perf->record, ring->data + start, before_wrap);
+	memcpy(perf->record + before_wrap, ring->data, size - before_wrap);
+	return tp_cursor_over(perf->record, size, TP_HOST_BIG_ENDIAN);
 }
 
-static void peek(const struct perf_source *perf, struct perf_ring *ring)
+static void peek(struct perf_source *perf, struct perf_ring *ring)
 {
-	const struct perf_event_header *header = ring_at(perf, ring, 0);
-	size_t time_offset;
+	struct perf_event_header *header = &ring->next;
+	struct tp_cursor field;
 
 	ring->next_ns = NO_RECORD;
 	if (ring->tail == ring->head)
 		return;
-	if (header->size < 2 * sizeof(uint64_t) || header->size % 8 ||
+	field = read_ring(perf, ring, 0, sizeof(*header));
+	header->type = tp_get_u32(&field);
+	header->misc = tp_get_u16(&field);
+	header->size = tp_get_u16(&field);
+	if (header->size < 2 * sizeof(uint64_t) ||
 	    header->size > ring->head - ring->tail) {
 		ring->tail = ring->head;
 		return;
 	}
-	time_offset = header->type == PERF_RECORD_SAMPLE ?
-			      SAMPLE_TIME_OFFSET :
-			      header->size - sizeof(uint64_t);
-	ring->next_ns =
-		tp_load64(ring_at(perf, ring, time_offset), TP_HOST_BIG_ENDIAN);
-}
-
-static struct tp_cursor whole_record(struct perf_source *perf,
-				     const struct perf_ring *ring, size_t size)
-{
-	const uint8_t *start = ring_at(perf, ring, 0);
-	size_t before_wrap = (size_t)(ring->data + perf->ring_bytes - start);
-
-	if (size <= before_wrap)
-		return tp_cursor_over(start, size, TP_HOST_BIG_ENDIAN);
-	memcpy(perf->record, start, before_wrap);
-	memcpy((uint8_t *)perf->record + before_wrap, ring->data,
-	       size - before_wrap);
-	return tp_cursor_over(perf->record, size, TP_HOST_BIG_ENDIAN);
+	field = read_ring(perf, ring,
+			  header->type == PERF_RECORD_SAMPLE ?
+				  SAMPLE_TIME_OFFSET :
+				  header->size - sizeof(uint64_t),
+			  sizeof(uint64_t));
+	ring->next_ns = tp_get_u64(&field);
 }
 
 static void take_mapping(struct perf_source *perf, struct tp_cursor *record,
@@ -147,11 +150,12 @@ static void take_sample(struct perf_source *perf, struct perf_ring *ring,
 			struct tp_cursor *record,
 			const struct source_sink *sink)
 {
+	struct tp_cursor ahead = *record;
 	uint32_t periods;
 
 	ring->nr_samples++;
-	if (tp_load64(ring_at(perf, ring, SAMPLE_PERIOD_OFFSET),
-		      TP_HOST_BIG_ENDIAN) == PERF_SWITCH_PERIOD) {
+	tp_get_bytes(&ahead, SAMPLE_PERIOD_OFFSET - sizeof(ring->next));
+	if (tp_get_u64(&ahead) == PERF_SWITCH_PERIOD) {
 		perf_waits_take_stack(perf, record, sink);
 		return;
 	}
@@ -166,8 +170,8 @@ static void take_sample(struct perf_source *perf, struct perf_ring *ring,
 static void take_record(struct perf_source *perf, struct perf_ring *ring,
 			const struct source_sink *sink)
 {
-	const struct perf_event_header *header = ring_at(perf, ring, 0);
-	struct tp_cursor record = whole_record(perf, ring, header->size);
+	const struct perf_event_header *header = &ring->next;
+	struct tp_cursor record = read_ring(perf, ring, 0, header->size);
 
 	tp_get_bytes(&record, sizeof(*header));
 	ring->nr_records++;
