@@ -135,7 +135,7 @@ lint_kernel_file() {
 		xargs printf '%s\n' | awk -v kernel="$KERNEL_DIR/" -v kernel_cache="$CACHE/" '
 		function whole(path) { return path ~ /^\// ? path : kernel path }
 		pending { print pending; print whole($0); pending = ""; next }
-		/^-(include|isystem)$/ { pending = $0 }
+		/^-(include|isystem|iquote)$/ { pending = $0 }
 		/^-I$/ { pending = "-isystem" }
 		/^-I.*\/compat\/include$/ { print "-idirafter" whole(substr($0, 3)); next }
 		/^-I./ {
