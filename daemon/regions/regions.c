@@ -191,15 +191,16 @@ static void read_ring(struct regions *regions, struct caller *caller,
 	if (count > share)
 		keep_places(&quota, caller, count);
 	for (; count--; caller->tail++) {
-		if (is_hopeless(regions, caller, &quota)) {
-			regions->nr_missed++;
-		} else if (copy_next(caller, &told)) {
+		bool is_passed_over = is_hopeless(regions, caller, &quota);
+
+		if (!is_passed_over && copy_next(caller, &told)) {
 			if (regions->start_ns <= told.begin_ns &&
 			    told.begin_ns <= told.end_ns &&
 			    told.end_ns <= now_ns)
 				take_region(regions, caller->pid, &told,
 					    &quota);
-		} else if (has_exited || nr_unread(caller) > TP_RING_REGIONS) {
+		} else if (is_passed_over || has_exited ||
+			   nr_unread(caller) > TP_RING_REGIONS) {
 			regions->nr_missed++;
 		} else {
 			break; /* its writer has yet to finish it */
