@@ -41,16 +41,6 @@ bool census_is_possible(void)
 	return true;
 }
 
-static bool read_cpu_clock(clockid_t clock, uint64_t *cpu_ns)
-{
-	struct timespec time;
-
-	if (clock_gettime(clock, &time))
-		return false;
-	*cpu_ns = (uint64_t)time.tv_sec * TP_NS_PER_S + (uint64_t)time.tv_nsec;
-	return true;
-}
-
 static uint32_t read_last_pid(void)
 {
 	const char *last_field;
@@ -219,7 +209,7 @@ static int count_process(const struct census *census,
 	int64_t ran_ns;
 	int err = 0;
 
-	if (!read_cpu_clock(process->clock, &cpu_ns)) {
+	if (tp_read_clock(process->clock, &cpu_ns)) {
 		note_exit(process, changes);
 		return 0;
 	}

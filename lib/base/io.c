@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/base/text.h"
@@ -329,10 +330,43 @@ int tp_format_path(char *path, const char *format, ...)
 	return length < 0 || length >= PATH_MAX ? -ENAMETOOLONG : 0;
 }
 
+/*
+ * Before Linux 4.13, MIPS's vDSO fails with ENOSYS for CPU clocks, and on many
+ * boards for every fine clock. It expects the C library to make the system call
+ * then, which glibc has not done since 2.31. A static kit brings such a glibc.
+ */
+static int read_clock_without_vdso(clockid_t clock, uint64_t *ns)
+{
+#if defined(__mips__) && defined(SYS_clock_gettime)
+	struct {
+		long s, ns;
+	} now;
+
+	if (syscall(SYS_clock_gettime, clock, &now))
+		return -errno;
+	*ns = (uint64_t)now.s * TP_NS_PER_S + (uint64_t)now.ns;
+	return 0;
+#else
+	return -ENOSYS;
+#endif
+}
+
+int tp_read_clock(clockid_t clock, uint64_t *ns)
+{
+	struct timespec now;
+
+	*ns = 0;
+	if (clock_gettime(clock, &now))
+		return errno == ENOSYS ? read_clock_without_vdso(clock, ns) :
+					 -errno;
+	*ns = (uint64_t)now.tv_sec * TP_NS_PER_S + (uint64_t)now.tv_nsec;
+	return 0;
+}
+
 uint64_t tp_clock_ns(clockid_t clock)
 {
-	struct timespec now = { 0 };
+	uint64_t ns;
 
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * TP_NS_PER_S + (uint64_t)now.tv_nsec;
+	tp_read_clock(clock, &ns);
+	return ns;
 }

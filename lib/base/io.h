@@ -64,6 +64,8 @@ void tp_names_free(struct tp_names *names);
 /* Formats into a buffer of PATH_MAX bytes, or gives -ENAMETOOLONG. */
 int tp_format_path(char *path, const char *format, ...) TP_PRINTF(2, 3);
 
+/* Fails for a process's CPU clock once the process is gone. */
+int tp_read_clock(clockid_t clock, uint64_t *ns);
 uint64_t tp_clock_ns(clockid_t clock);
 
 #endif
