@@ -13,7 +13,9 @@
 
 static DISTINCT void odd_leaf(void)
 {
+#ifdef __arm__
 	__asm__ volatile("" ::: "r4");
+#endif
 	burn_loops(LOOPS);
 }
 
