@@ -26,7 +26,8 @@ kernel_find_package() {
 	linux-image-*)
 		arch=$KERNEL_DEBIAN_ARCH
 		package=$(apt_field "$KERNEL_SUITE" "$arch" "$package" Depends |
-			grep -o 'linux-image-[^ ,]*' | sed -n 1p)
+			grep -o 'linux-image-[^ ,]*' | sed -n 1p) ||
+			die "Debian $KERNEL_SUITE has no $KERNEL_PACKAGE for $arch"
 		;;
 	esac
 	echo "$package $(apt_field "$KERNEL_SUITE" "$arch" "$package" Version)"
