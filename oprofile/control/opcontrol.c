@@ -116,7 +116,7 @@ const struct verb opcontrol_verb = {
 	.misuse_status = EXIT_FAILURE,
 };
 
-const struct extension oprofile_control = {
-	.links = (const struct verb *const[]){ &opcontrol_verb, &ophelp_verb,
-					       NULL },
-};
+static const struct verb *const links[] = { &opcontrol_verb, &ophelp_verb,
+					    NULL };
+
+const struct extension oprofile_control = { .links = links };

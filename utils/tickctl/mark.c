@@ -22,6 +22,8 @@ static int run(void *options, const struct tp_arguments *arguments)
 	return EXIT_SUCCESS;
 }
 
+static const struct tp_option no_options[] = { { 0 } };
+
 const struct verb mark_verb = {
 	.command.name = "tickctl mark",
 	.command.synopsis = "TEXT",
@@ -29,7 +31,7 @@ const struct verb mark_verb = {
 		"Names this instant in every recording that is going on. Any user may. With no\n"
 		"recording, it does nothing and succeeds.\n",
 	.command.examples = "  tickctl mark 'network up'\n",
-	.command.options = (const struct tp_option[]){ { 0 } },
+	.command.options = no_options,
 	.command.operands = TP_ONE_OPERAND,
 	.summary = "name this instant in the recording",
 	.run = run,
