@@ -12,19 +12,36 @@ declare -A BACKPORTS=(
 	[qemu-system-ppc]='trixie qemu-system-ppc'
 )
 
+# backport_wrap PROGRAM LOADER: for a program at a fixed address, such as gcc,
+# whose segments patchelf can make overlap.
+backport_wrap() {
+	mv "$1" "$1.elf"
+	chmod -x "$1.elf"
+	cat >"$1" <<-END
+		#!/bin/sh
+		exec "$2" --library-path "${2%/*}" --argv0 "\$0" "\$(readlink -f "\$0").elf" "\$@"
+	END
+	chmod +x "$1"
+}
+
 # backport_relocate TOP FOLDER...: points the programs in those folders at the
 # libraries that are, or will be, under TOP.
 backport_relocate() {
-	local libraries loader program
+	local libraries loader program programs
 
 	need_packages gcc patchelf
 	libraries=$1/usr/lib/$(gcc -print-multiarch)
-	while read -r program; do
+	mapfile -t programs < <(find "${@:2}" -type f -perm -u+x)
+	for program in "${programs[@]}"; do
 		loader=$(patchelf --print-interpreter "$program" 2>/dev/null) || continue
+		if [[ $(readelf -h "$program") == *' EXEC '* ]]; then
+			backport_wrap "$program" "$libraries/${loader##*/}"
+			continue
+		fi
 		patchelf --set-interpreter "$libraries/${loader##*/}" "$program"
 		# Unlike a run path, this kind also serves the libraries' own needs.
 		patchelf --force-rpath --set-rpath "$libraries" "$program"
-	done < <(find "${@:2}" -type f -perm -u+x)
+	done
 }
 
 backport_unpack() {
@@ -56,6 +73,7 @@ backport_need() {
 	cached "$dir" backport_unpack "$1"
 	mkdir -p "$BACKPORT_BIN"
 	for program in "$dir"/usr/bin/*; do
+		[[ -x $program ]] || continue
 		# Debian adds the version to a compiler's name, as in gcc-14.
 		command=${program%-[0-9][0-9]}
 		command=$BACKPORT_BIN/${command##*/}

@@ -102,6 +102,7 @@ need_packages() {
 		fi
 		for package in ${PACKAGES[$name]:-$name}; do
 			case $((MACHINE_DEBIAN > 12)):$package in
+			0:binutils-gold) wanted+=(binutils) ;;
 			1:libc6-dev-*-cross) ;;
 			1:binutils-*-linux-gnu* | 1:g[c+][c+]-*-linux-gnu*)
 				backports+=("${package#*-}")

@@ -14,15 +14,18 @@ static APART int add_two(int value)
 	return value + 2;
 }
 
+/* A recent clang calls the function itself if it can tell which is chosen. */
+static step *volatile steps[] = { add_one, add_two };
+
 /* Shorter names than their functions', so each would be the chosen alias. */
 static APART step *one(void)
 {
-	return add_one;
+	return steps[0];
 }
 
 static APART step *two(void)
 {
-	return add_two;
+	return steps[1];
 }
 
 int first(int value) __attribute__((ifunc("one")));
