@@ -158,9 +158,8 @@ static bool has_thread(const struct tp_keys *threads, uint32_t pid,
 
 int tp_profile_check_regions(struct tp_profile *profile)
 {
-	struct tp_keys threads = {
-		0
-	}; /* under their pids, and under TP_NONE */
+	/* Each is there twice: under its pid, and under TP_NONE. */
+	struct tp_keys threads = { 0 };
 	uint32_t unused;
 	int err = 0;
 
